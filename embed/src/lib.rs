@@ -1,0 +1,1 @@
+//! Lazaretto's embedding models.

@@ -1,0 +1,1 @@
+//! An embedded memory engine for AI agents.

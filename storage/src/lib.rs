@@ -1,0 +1,1 @@
+//! Lazaretto's log, tables, mapped files and manifest.
