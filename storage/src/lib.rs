@@ -1,1 +1,24 @@
-//! Lazaretto's log, tables, mapped files and manifest.
+//! A checksummed log, ordered tables, mapped files and a manifest, shared by many processes.
+//! Knows nothing of search or policy. `docs/format.md` has the byte layouts.
+
+mod batch;
+mod blob;
+mod control;
+pub mod disk;
+mod error;
+mod log;
+mod manifest;
+mod runs;
+mod sorted_map;
+mod storage;
+mod version;
+mod writer;
+
+pub use batch::{Batch, Writes};
+pub use blob::{Blob, BlobWriter, Section};
+pub use error::{Error, Result};
+pub use manifest::{FORMAT, FileId, SegmentFiles};
+pub use sorted_map::{SortedMap, SortedMapWriter};
+pub use storage::{Staging, Storage};
+pub use version::{Entry, Version};
+pub use writer::{Edit, Unsynced, Writer};

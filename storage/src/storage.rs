@@ -1,0 +1,336 @@
+//! One process's handle on a store: following the log, and handing out locks and files.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io::ErrorKind;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use parking_lot::{Mutex, RwLock};
+
+use crate::blob::BlobWriter;
+use crate::control::{Control, Counter};
+use crate::disk::{Disk, LockGuard, LockMode};
+use crate::error::{Error, InFile, Result};
+use crate::log::{Log, Next};
+use crate::manifest::{self, FileId, Manifest};
+use crate::runs;
+use crate::version::Version;
+use crate::writer::Writer;
+
+/// Held for one commit. Taken last.
+const WRITE_LOCK: &str = "write.lock";
+/// Held while merging. Taken first.
+const UPKEEP_LOCK: &str = "upkeep.lock";
+/// Shared by everyone with files that no manifest names yet.
+const STAGING_LOCK: &str = "staging.lock";
+
+pub(crate) struct Current {
+    pub(crate) version: Arc<Version>,
+    /// The shared words as they were before `version` was read.
+    pub(crate) changes: u64,
+    manifest: Option<u64>,
+}
+
+/// An open store. Any number of threads and processes may have it open at once.
+pub struct Storage {
+    pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) control: Control,
+    pub(crate) current: RwLock<Current>,
+    syncing: Mutex<()>,
+    pub(crate) sync_failed: AtomicBool,
+}
+
+impl Storage {
+    /// Makes an empty store, unless there is one. Says whether it did.
+    pub fn create(disk: &dyn Disk, settings: Vec<u8>) -> Result<bool> {
+        let _lock = disk.lock(WRITE_LOCK, LockMode::Exclusive).in_file(WRITE_LOCK)?;
+        let names = disk.list().in_file("the folder")?;
+        if names.iter().any(|name| name == manifest::NAME) {
+            return Ok(false);
+        }
+        let log = FileId(1);
+        // An unfinished creation leaves only an empty first log.
+        let has_data = |name: &String| match FileId::of(name) {
+            Some(id) if id == log => disk.map(name).is_ok_and(|bytes| {
+                (*bytes).as_ref().iter().any(|&byte| byte != 0)
+            }),
+            other => other.is_some(),
+        };
+        if names.iter().any(has_data) {
+            return Err(Error::damaged(manifest::NAME, "it is missing, but its files are here"));
+        }
+        Log::create(disk, log)?;
+        let salt = RandomState::new().hash_one(());
+        let (runs, segments) = Default::default();
+        Manifest { sequence: 1, salt, next_id: 1, log, runs, segments, settings, next_file: 2 }
+            .prepare(disk)?;
+        Manifest::replace(disk)?;
+        Ok(true)
+    }
+
+    /// Opens a store and recovers its log. Fails with [`Error::Missing`] if there is none.
+    pub fn open(disk: Arc<dyn Disk>) -> Result<Self> {
+        let version = load(&*disk, None)?;
+        let control = Control(disk.shared_words().in_file("control")?);
+        let current = Current { version: Arc::new(version), changes: 0, manifest: None };
+        let storage = Self {
+            disk,
+            control,
+            current: RwLock::new(current),
+            syncing: Mutex::new(()),
+            sync_failed: AtomicBool::new(false),
+        };
+        // A writer may have died before announcing what we are about to read.
+        storage.control.announce();
+        storage.catch_up(&mut storage.current.write(), true)?;
+        Ok(storage)
+    }
+
+    /// The newest version. If nothing changed, this reads one shared word.
+    #[inline]
+    pub fn version(&self) -> Result<Arc<Version>> {
+        let current = self.current.read();
+        if current.changes == self.control.changes() {
+            return Ok(current.version.clone());
+        }
+        drop(current);
+        let mut current = self.current.write();
+        if current.changes != self.control.changes() {
+            self.catch_up(&mut current, false)?;
+        }
+        Ok(current.version.clone())
+    }
+
+    /// Takes `count` numbers that no committed batch, in any process, has used.
+    pub fn allocate_ids(&self, count: u64) -> u64 {
+        self.control.allocate(Counter::Ids, self.current.read().version.next_id, count)
+    }
+
+    /// Waits for the write lock.
+    pub fn writer(&self) -> Result<Writer<'_>> {
+        self.recover(self.lock(WRITE_LOCK, LockMode::Exclusive)?)
+    }
+
+    /// The write lock, if nobody holds it.
+    pub fn try_writer(&self) -> Result<Option<Writer<'_>>> {
+        self.try_lock(WRITE_LOCK)?.map(|lock| self.recover(lock)).transpose()
+    }
+
+    /// Waits for the right to replace segments and runs.
+    pub fn upkeep(&self) -> Result<LockGuard> {
+        self.lock(UPKEEP_LOCK, LockMode::Exclusive)
+    }
+
+    /// Lets the caller write files without the write lock.
+    pub fn staging(&self) -> Result<Staging<'_>> {
+        let lock = self.lock(STAGING_LOCK, LockMode::Shared)?;
+        Ok(Staging { storage: self, created: Mutex::default(), _lock: Some(lock) })
+    }
+
+    /// Merges the runs that are due, or all of them, dropping write-once entries that `keep`
+    /// declines. Says whether it merged. Needs [`Self::upkeep`].
+    pub fn merge_runs(&self, all: bool, keep: &dyn Fn(&[u8], &[u8]) -> bool) -> Result<bool> {
+        let version = self.version()?;
+        let sizes: Vec<u64> = version.files.runs.iter().map(|run| run.size()).collect();
+        let start = if all { sizes.first().map(|_| 0) } else { runs::due(&sizes) };
+        let Some(start) = start else { return Ok(false) };
+        let layers = version.files.runs[start..].iter().rev().map(|run| runs::scan(run, &[], &[]));
+        let kept = runs::overlay(layers.collect::<Result<_>>()?).filter(|change| match change {
+            Ok((key, Some(value))) => keep(key, value),
+            Ok((_, None)) => start > 0,
+            Err(_) => true,
+        });
+        let staging = self.staging()?;
+        let merged = runs::write(staging.create("run")?, kept)?;
+        self.writer()?.replace_runs(start..sizes.len(), merged.id())?;
+        Ok(true)
+    }
+
+    /// Whether [`Self::merge_runs`] has work.
+    pub fn runs_are_due(version: &Version) -> bool {
+        runs::due(&version.files.runs.iter().map(|run| run.size()).collect::<Vec<_>>()).is_some()
+    }
+
+    /// Removes files that crashed or failed writers left. Unless `wait`, does nothing while
+    /// someone is staging.
+    pub fn remove_orphans(&self, wait: bool) -> Result<()> {
+        let lock = match wait {
+            true => Some(self.lock(STAGING_LOCK, LockMode::Exclusive)?),
+            false => self.try_lock(STAGING_LOCK)?,
+        };
+        if lock.is_none() {
+            return Ok(());
+        }
+        let writer = self.writer()?;
+        let manifest = &writer.version().files.manifest;
+        let live: Vec<String> = manifest.files().map(|(id, kind)| id.name(kind)).collect();
+        let mut names = self.disk.list().in_file("the folder")?;
+        names.retain(|name| FileId::of(name).is_some() && !live.contains(name));
+        names.iter().try_for_each(|name| self.disk.remove(name).in_file(name))?;
+        if wait { self.disk.sync_names().in_file("the folder") } else { Ok(()) }
+    }
+
+    /// Reads the manifest, the log and every block of every file afresh. Returns what is wrong.
+    pub fn verify(&self) -> Vec<Error> {
+        match Self::open(self.disk.clone()).and_then(|fresh| fresh.version()) {
+            Ok(version) => version.blobs().filter_map(|blob| blob.verify().err()).collect(),
+            Err(error) => vec![error],
+        }
+    }
+
+    /// Whether the store can only be read.
+    pub fn is_read_only(&self) -> bool {
+        self.disk.is_read_only()
+    }
+
+    pub(crate) fn allocate_file(&self) -> FileId {
+        let floor = self.current.read().version.files.manifest.next_file;
+        FileId(self.control.allocate(Counter::Files, floor, 1))
+    }
+
+    /// Makes `log` durable up to `end`. Callers that queue up here share one sync.
+    pub(crate) fn sync(&self, log: &Log, end: u32) -> Result<()> {
+        let _turn = self.syncing.lock();
+        if self.sync_failed.load(SeqCst) {
+            return Err(Error::SyncFailed);
+        }
+        let (newest, written) = self.current.read().version.log();
+        // A log is replaced only once all it held is durable elsewhere.
+        if newest != log.id || self.control.synced(log.id) >= end {
+            return Ok(());
+        }
+        log.sync().inspect_err(|_| self.sync_failed.store(true, SeqCst))?;
+        self.control.set_synced(log.id, written);
+        Ok(())
+    }
+
+    fn lock(&self, name: &'static str, mode: LockMode) -> Result<LockGuard> {
+        self.disk.lock(name, mode).in_file(name)
+    }
+
+    fn try_lock(&self, name: &'static str) -> Result<Option<LockGuard>> {
+        match self.disk.lock(name, LockMode::TryExclusive) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
+            taken => taken.map(Some).in_file(name),
+        }
+    }
+
+    /// With the write lock held, finishes whatever its last holder died in.
+    fn recover(&self, lock: LockGuard) -> Result<Writer<'_>> {
+        if self.sync_failed.load(SeqCst) {
+            return Err(Error::SyncFailed);
+        }
+        let interrupted = self.control.manifest().is_none();
+        if interrupted {
+            self.disk.sync_names().in_file(manifest::NAME)?;
+            self.control.end_manifest();
+        }
+        let mut current = self.current.write();
+        let before = current.version.log();
+        let debris = self.catch_up(&mut current, false)?;
+        let version = current.version.clone();
+        if debris {
+            version.files.log.clear_from(version.position.offset)?;
+        }
+        if interrupted || version.log() != before {
+            self.announce(&mut current);
+        }
+        Ok(Writer::new(self, version, lock))
+    }
+
+    /// Tells other processes to catch up. `current` must be the newest version.
+    pub(crate) fn announce(&self, current: &mut Current) {
+        current.changes = self.control.announce().wrapping_add(1);
+    }
+
+    /// Reads every whole frame, announced or not. Says whether debris follows them.
+    pub(crate) fn catch_up(&self, current: &mut Current, thorough: bool) -> Result<bool> {
+        let (changes, manifest) = (self.control.changes(), self.control.manifest());
+        if manifest.is_none() || manifest != current.manifest {
+            current.version = Arc::new(load(&*self.disk, Some(&current.version))?);
+            current.manifest = manifest;
+        }
+        let log = current.version.files.log.clone();
+        let mut known_durable = false;
+        let debris = loop {
+            let at = current.version.position;
+            let next = log.next(at)?;
+            if let Next::Frame(body, end) = next {
+                Arc::make_mut(&mut current.version).apply(&body, end)?;
+                known_durable = false;
+                continue;
+            }
+            if known_durable {
+                let detail = format!("the committed batch at byte {} is unreadable", at.offset);
+                return Err(Error::damaged(&log.name, detail));
+            }
+            let debris = matches!(next, Next::Debris);
+            // A writer may have finished the frame since we looked, so look once more.
+            known_durable = self.control.synced(log.id) > at.offset
+                || ((debris || thorough) && log.was_synced_past(at.offset)?);
+            if !known_durable {
+                break debris;
+            }
+        };
+        current.changes = changes;
+        Ok(debris)
+    }
+}
+
+/// Opens the manifest's files, starting over if another process replaces them meanwhile.
+fn load(disk: &dyn Disk, previous: Option<&Version>) -> Result<Version> {
+    let mut manifest = Manifest::read(disk)?;
+    loop {
+        let sequence = manifest.sequence;
+        match Version::open(disk, manifest, previous) {
+            Err(error) if error.is_not_found() => {
+                manifest = Manifest::read(disk)?;
+                if manifest.sequence == sequence {
+                    return Err(error);
+                }
+            }
+            opened => return opened,
+        }
+    }
+}
+
+/// Makes files for a later [`Writer::install`]. Dropping it removes those that were not installed.
+pub struct Staging<'a> {
+    storage: &'a Storage,
+    created: Mutex<Vec<(FileId, &'static str)>>,
+    _lock: Option<LockGuard>,
+}
+
+impl<'a> Staging<'a> {
+    /// For a holder of the write lock, which keeps orphan removal away by itself.
+    pub(crate) fn under_write_lock(storage: &'a Storage) -> Self {
+        Self { storage, created: Mutex::default(), _lock: None }
+    }
+
+    /// Starts a file of the given kind.
+    pub fn create(&self, kind: &'static str) -> Result<BlobWriter<'a>> {
+        BlobWriter::create(&*self.storage.disk, self.reserve(kind), kind)
+    }
+
+    pub(crate) fn reserve(&self, kind: &'static str) -> FileId {
+        let id = self.storage.allocate_file();
+        self.created.lock().push((id, kind));
+        id
+    }
+}
+
+impl Drop for Staging<'_> {
+    fn drop(&mut self) {
+        // After a failed install nobody knows which manifest is durable, so everything stays.
+        if self.created.get_mut().is_empty() || self.storage.sync_failed.load(SeqCst) {
+            return;
+        }
+        let Ok(version) = self.storage.version() else { return };
+        for &(id, kind) in self.created.get_mut().iter() {
+            if version.blob(id).is_none() && version.log().0 != id {
+                // What cannot be removed now is an orphan for later.
+                let _ = self.storage.disk.remove(&id.name(kind));
+            }
+        }
+    }
+}
