@@ -1,0 +1,13 @@
+//! BM25 over Tantivy's posting blocks, for English, Chinese and code.
+
+mod analyser;
+mod builder;
+mod postings;
+mod scorer;
+mod spans;
+mod stop_words;
+
+pub use analyser::{ANALYSER_VERSION, QueryTerm, analyse, query_terms};
+pub use builder::PostingsBuilder;
+pub use postings::PostingList;
+pub use scorer::{Bm25, Scorer, idf};

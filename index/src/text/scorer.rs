@@ -1,0 +1,207 @@
+//! Top-k BM25 under a mask, a term at a time within windows of rows that fit the first-level cache.
+//! Terms too weak to lift a row into the top by themselves are only looked up for rows that others
+//! found (MaxScore).
+
+use tantivy::fieldnorm::FieldNormReader;
+
+use super::postings::{BLOCK, Cursor, END, PostingList, malformed};
+use crate::{Damaged, Mask, Scored};
+
+const K1: f32 = 1.2;
+const B: f32 = 0.75;
+const WINDOW: usize = 4096;
+const LANE: usize = 16;
+/// Weak terms may add up to this share of the score to beat. Nearer 1, looking up the many rows
+/// that stay in the running costs more than scanning their lists.
+const WEAK_SHARE: f32 = 0.6;
+
+/// The weight of a term that `holding` of `rows` rows hold.
+pub fn idf(holding: u64, rows: u64) -> f32 {
+    ((rows.saturating_sub(holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln_1p()
+}
+
+/// How row length damps a term's frequency, in a collection of a given average length.
+pub struct Bm25 {
+    per_term: f32,
+    damping: [f32; 256],
+}
+
+impl Bm25 {
+    /// For `rows` rows whose lengths add up to `total_length`.
+    pub fn new(total_length: u64, rows: u64) -> Self {
+        let per_term = K1 * B * rows as f32 / total_length.max(1) as f32;
+        let length = |code: usize| FieldNormReader::id_to_fieldnorm(code as u8) as f32;
+        let damping = std::array::from_fn(|code| K1 * (1.0 - B) + per_term * length(code));
+        Self { per_term, damping }
+    }
+
+    /// No row of `list` scores above this share of its term's weight.
+    fn ceiling(&self, list: &PostingList) -> f32 {
+        let damping = K1 * (1.0 - B) / f32::from(list.max_frequency)
+            + self.per_term * f32::from(list.min_length_per_occurrence);
+        (K1 + 1.0) / (1.0 + damping) * 1.0001
+    }
+}
+
+struct Term<'a> {
+    cursor: Cursor<'a>,
+    /// Times `K1 + 1`.
+    weight: f32,
+    /// The most that this term and all weaker ones can add.
+    ceiling: f32,
+}
+
+/// One query against one set of rows. A row of average length that holds each term once scores the
+/// sum of their weights.
+pub struct Scorer<'a> {
+    bm25: &'a Bm25,
+    lengths: &'a [u8],
+    /// Weakest first.
+    terms: Vec<Term<'a>>,
+}
+
+struct Window {
+    scores: [f32; WINDOW],
+    /// Non-zero for each lane of `scores` that may be.
+    touched: [u8; WINDOW / LANE],
+}
+
+impl<'a> Scorer<'a> {
+    /// `terms` pairs each list with its weight; `lengths` has the code of every row.
+    pub fn new(bm25: &'a Bm25, lengths: &'a [u8], terms: &[(PostingList<'a>, f32)]) -> Self {
+        let mut order: Vec<_> = terms.iter().map(|it| (it.1 * bm25.ceiling(&it.0), it)).collect();
+        order.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut ceiling = 0.0;
+        let terms = order.into_iter().map(|(own, &(list, weight))| {
+            ceiling += own;
+            Term { cursor: Cursor::new(list), weight: weight * (K1 + 1.0), ceiling }
+        });
+        Self { bm25, lengths, terms: terms.collect() }
+    }
+
+    /// The best `k` allowed rows that score above `floor`: best first, ties by row.
+    pub fn top(mut self, mask: &Mask, k: usize, mut floor: f32) -> Result<Vec<Scored>, Damaged> {
+        let (mut best, mut found) = (Vec::new(), Vec::new());
+        if k == 0 || self.terms.last().is_none_or(|term| term.ceiling <= floor) {
+            return Ok(best);
+        }
+        let mut window = Window { scores: [0.0; WINDOW], touched: [0; WINDOW / LANE] };
+        // Small windows at first raise the floor before many rows have to be weighed against it.
+        let mut width = WINDOW as u32 / 8;
+        for range in mask.ranges() {
+            let mut start = range.start;
+            loop {
+                let weak = self.terms.partition_point(|term| term.ceiling < floor * WEAK_SHARE);
+                let mut next = END;
+                for term in &mut self.terms[weak..] {
+                    next = next.min(term.cursor.seek(start)?);
+                }
+                if next >= range.end {
+                    break;
+                }
+                let end = range.end.min(next.saturating_add(width));
+                for term in &mut self.terms[weak..] {
+                    term.add_to(&mut window, next, end, self.bm25, self.lengths)?;
+                }
+                found.clear();
+                window.drain(next, floor - self.ceiling_of(weak), mask, &mut found);
+                for term in (0..weak).rev() {
+                    self.look_up(term, &mut found)?;
+                    let needed = floor - self.ceiling_of(term);
+                    found.retain(|row| row.score > needed);
+                }
+                best.extend_from_slice(&found);
+                if best.len() >= k && !found.is_empty() {
+                    floor = best.select_nth_unstable_by(k - 1, best_first).1.score;
+                    best.truncate(k);
+                }
+                (start, width) = (end, (width * 2).min(WINDOW as u32));
+            }
+        }
+        best.sort_unstable_by(best_first);
+        Ok(best)
+    }
+
+    /// Adds its score to each of `rows`, which must ascend.
+    pub fn score(mut self, rows: &mut [Scored]) -> Result<(), Damaged> {
+        (0..self.terms.len()).try_for_each(|term| self.look_up(term, rows))
+    }
+
+    /// The most that the `count` weakest terms can add.
+    fn ceiling_of(&self, count: usize) -> f32 {
+        count.checked_sub(1).map_or(0.0, |last| self.terms[last].ceiling)
+    }
+
+    fn look_up(&mut self, term: usize, rows: &mut [Scored]) -> Result<(), Damaged> {
+        let Term { cursor, weight, .. } = &mut self.terms[term];
+        for scored in rows {
+            if cursor.seek(scored.row)? == scored.row {
+                let code = *self.lengths.get(scored.row as usize).ok_or_else(malformed)?;
+                let damping = self.bm25.damping[usize::from(code)];
+                scored.score += impact(*weight, cursor.frequencies[cursor.position], damping);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn impact(weight: f32, frequency_less_one: u32, damping: f32) -> f32 {
+    let frequency = frequency_less_one as i32 as f32 + 1.0;
+    weight * frequency / (frequency + damping)
+}
+
+fn best_first(a: &Scored, b: &Scored) -> std::cmp::Ordering {
+    b.score.total_cmp(&a.score).then(a.row.cmp(&b.row))
+}
+
+impl Term<'_> {
+    /// Adds the term's score for each of its rows in `start..end`, and moves past them.
+    #[inline]
+    fn add_to(
+        &mut self,
+        window: &mut Window,
+        start: u32,
+        end: u32,
+        bm25: &Bm25,
+        lengths: &[u8],
+    ) -> Result<(), Damaged> {
+        let lengths = lengths.get(..end as usize).ok_or_else(malformed)?;
+        while self.cursor.seek(start)? < end {
+            let Cursor { rows, frequencies, position, length, .. } = &mut self.cursor;
+            let postings = *position..BLOCK.min(*length);
+            let mut passed = 0;
+            for (&row, &frequency) in rows[postings.clone()].iter().zip(&frequencies[postings]) {
+                let Some(&code) = lengths.get(row as usize) else { break };
+                let slot = row.wrapping_sub(start) as usize % WINDOW;
+                window.scores[slot] += impact(self.weight, frequency, bm25.damping[usize::from(code)]);
+                window.touched[slot / LANE] = 1;
+                passed += 1;
+            }
+            *position += passed;
+        }
+        Ok(())
+    }
+}
+
+impl Window {
+    /// Moves the allowed rows that score above `needed` to `found`, and clears the window.
+    #[inline]
+    fn drain(&mut self, start: u32, needed: f32, mask: &Mask, found: &mut Vec<Scored>) {
+        let needed = needed.max(0.0);
+        let lanes = self.scores.as_chunks_mut::<LANE>().0;
+        for (group, flags) in self.touched.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+            let mut flags = u64::from_le_bytes(std::mem::take(flags));
+            while flags != 0 {
+                let lane = group * 8 + flags.trailing_zeros() as usize / 8;
+                flags &= flags - 1;
+                let scores = std::mem::take(&mut lanes[lane]);
+                if scores.iter().fold(false, |any, &score| any | (score > needed)) {
+                    let rows = (start + (lane * LANE) as u32..).zip(scores);
+                    let kept = rows.filter(|&(row, score)| score > needed && mask.allows(row));
+                    found.extend(kept.map(|(row, score)| Scored { row, score }));
+                }
+            }
+        }
+    }
+}
