@@ -113,12 +113,12 @@ impl Storage {
 
     /// The write lock, if nobody holds it.
     pub fn try_writer(&self) -> Result<Option<Writer<'_>>> {
-        self.try_lock(WRITE_LOCK)?.map(|lock| self.recover(lock)).transpose()
+        self.lock_if(WRITE_LOCK, false)?.map(|lock| self.recover(lock)).transpose()
     }
 
-    /// Waits for the right to replace segments and runs.
-    pub fn upkeep(&self) -> Result<LockGuard> {
-        self.lock(UPKEEP_LOCK, LockMode::Exclusive)
+    /// The right to replace segments and runs. Unless `wait`, `None` if someone else has it.
+    pub fn upkeep(&self, wait: bool) -> Result<Option<LockGuard>> {
+        self.lock_if(UPKEEP_LOCK, wait)
     }
 
     /// Lets the caller write files without the write lock.
@@ -127,23 +127,22 @@ impl Storage {
         Ok(Staging { storage: self, created: Mutex::default(), _lock: Some(lock) })
     }
 
-    /// Merges the runs that are due, or all of them, dropping write-once entries that `keep`
-    /// declines. Says whether it merged. Needs [`Self::upkeep`].
-    pub fn merge_runs(&self, all: bool, keep: &dyn Fn(&[u8], &[u8]) -> bool) -> Result<bool> {
+    /// Merges the runs that are due, or all of them, dropping write-once entries whose key
+    /// `keep` declines. Needs [`Self::upkeep`].
+    pub fn merge_runs(&self, all: bool, keep: &dyn Fn(&[u8]) -> bool) -> Result<()> {
         let version = self.version()?;
         let sizes: Vec<u64> = version.files.runs.iter().map(|run| run.size()).collect();
         let start = if all { sizes.first().map(|_| 0) } else { runs::due(&sizes) };
-        let Some(start) = start else { return Ok(false) };
+        let Some(start) = start else { return Ok(()) };
         let layers = version.files.runs[start..].iter().rev().map(|run| runs::scan(run, &[], &[]));
         let kept = runs::overlay(layers.collect::<Result<_>>()?).filter(|change| match change {
-            Ok((key, Some(value))) => keep(key, value),
+            Ok((key, Some(_))) => keep(key),
             Ok((_, None)) => start > 0,
             Err(_) => true,
         });
         let staging = self.staging()?;
         let merged = runs::write(staging.create("run")?, kept)?;
-        self.writer()?.replace_runs(start..sizes.len(), merged.id())?;
-        Ok(true)
+        self.writer()?.replace_runs(start..sizes.len(), merged.id())
     }
 
     /// Whether [`Self::merge_runs`] has work.
@@ -154,13 +153,7 @@ impl Storage {
     /// Removes files that crashed or failed writers left. Unless `wait`, does nothing while
     /// someone is staging.
     pub fn remove_orphans(&self, wait: bool) -> Result<()> {
-        let lock = match wait {
-            true => Some(self.lock(STAGING_LOCK, LockMode::Exclusive)?),
-            false => self.try_lock(STAGING_LOCK)?,
-        };
-        if lock.is_none() {
-            return Ok(());
-        }
+        let Some(_lock) = self.lock_if(STAGING_LOCK, wait)? else { return Ok(()) };
         let writer = self.writer()?;
         let manifest = &writer.version().files.manifest;
         let live: Vec<String> = manifest.files().map(|(id, kind)| id.name(kind)).collect();
@@ -176,6 +169,11 @@ impl Storage {
             Ok(version) => version.blobs().filter_map(|blob| blob.verify().err()).collect(),
             Err(error) => vec![error],
         }
+    }
+
+    /// False once a sync has failed.
+    pub fn is_writable(&self) -> bool {
+        !self.sync_failed.load(SeqCst)
     }
 
     /// Whether the store can only be read.
@@ -208,8 +206,8 @@ impl Storage {
         self.disk.lock(name, mode).in_file(name)
     }
 
-    fn try_lock(&self, name: &'static str) -> Result<Option<LockGuard>> {
-        match self.disk.lock(name, LockMode::TryExclusive) {
+    fn lock_if(&self, name: &'static str, wait: bool) -> Result<Option<LockGuard>> {
+        match self.disk.lock(name, if wait { LockMode::Exclusive } else { LockMode::TryExclusive }) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
             taken => taken.map(Some).in_file(name),
         }

@@ -142,7 +142,7 @@ impl PostingsBuilder {
     }
 
     /// Hands over each term and its encoded [`super::PostingList`], in byte order of the terms.
-    pub fn finish<E>(self, mut emit: impl FnMut(&str, &[u8]) -> Result<(), E>) -> Result<(), E> {
+    pub fn finish(self, mut emit: impl FnMut(&str, &[u8])) {
         // A counting sort by term. Afterwards each term's place is the end of its postings.
         let mut places = Vec::with_capacity(self.states.len());
         self.states.iter().fold(0, |start, state| {
@@ -170,9 +170,8 @@ impl PostingsBuilder {
         for (_, text, term) in terms {
             let end = places[term as usize] as usize;
             let postings = end - self.states[term as usize].rows as usize..end;
-            emit(text, writer.encode(&rows[postings.clone()], &frequencies[postings], &self.lengths))?;
+            emit(text, writer.encode(&rows[postings.clone()], &frequencies[postings], &self.lengths));
         }
-        Ok(())
     }
 }
 

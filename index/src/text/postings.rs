@@ -109,6 +109,17 @@ impl<'a> PostingList<'a> {
     pub fn rows(&self) -> u32 {
         self.rows
     }
+
+    /// Calls `holds` with the index of each of `rows`, which must ascend, that holds the term.
+    pub fn intersect(self, rows: impl Iterator<Item = u32>, mut holds: impl FnMut(usize)) -> Result<(), Damaged> {
+        let mut cursor = Cursor::new(self);
+        for (index, row) in rows.enumerate() {
+            if cursor.seek(row)? == row {
+                holds(index);
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Moves forward through a list, a block at a time.
