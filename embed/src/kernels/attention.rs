@@ -20,7 +20,7 @@ const MIN_EXPONENT: f32 = -60.0;
 /// `projected` holds each token's query, key and value; `out` gets each token's context.
 #[inline(always)]
 pub(super) fn attend<I: Isa>(
-    _: I,
+    isa: I,
     projected: &[f32],
     width: usize,
     heads: usize,
@@ -44,12 +44,12 @@ pub(super) fn attend<I: Isa>(
             }
             for (block, scores) in scores.as_chunks_mut().0.iter_mut().enumerate() {
                 let keys = std::array::from_fn(|key| part(block * HEAD_BLOCK + key, width));
-                *scores = score::<I>(queries, keys);
+                *scores = score(isa, queries, keys);
             }
-            let inverse_totals = exponentiate::<I>(&mut scores[..tokens], scale);
+            let inverse_totals = exponentiate(isa, &mut scores[..tokens], scale);
             for start in (head..head + head_width).step_by(HEAD_BLOCK) {
                 let values = &projected[2 * width + start..];
-                let sums = blend::<I>(&scores[..tokens], values, stride);
+                let sums = blend(isa, &scores[..tokens], values, stride);
                 for (lane, row) in out[first * width..].chunks_mut(width).take(LANES).enumerate() {
                     for (value, sum) in row[start..][..HEAD_BLOCK].iter_mut().zip(&sums) {
                         *value = sum[lane] * inverse_totals[lane];
@@ -61,11 +61,11 @@ pub(super) fn attend<I: Isa>(
 }
 
 #[inline(always)]
-fn score<I: Isa>(queries: &[Lanes], keys: [&[f32]; HEAD_BLOCK]) -> [Lanes; HEAD_BLOCK] {
+fn score(isa: impl Isa, queries: &[Lanes], keys: [&[f32]; HEAD_BLOCK]) -> [Lanes; HEAD_BLOCK] {
     let mut sums = [[0.0; LANES]; HEAD_BLOCK];
     for (dimension, queries) in queries.iter().enumerate() {
         for key in 0..HEAD_BLOCK {
-            accumulate::<I>(&mut sums[key], queries, keys[key][dimension]);
+            isa.accumulate(&mut sums[key], queries, keys[key][dimension]);
         }
     }
     sums
@@ -73,39 +73,30 @@ fn score<I: Isa>(queries: &[Lanes], keys: [&[f32]; HEAD_BLOCK]) -> [Lanes; HEAD_
 
 /// The weighted sums of the first [`HEAD_BLOCK`] values of each row.
 #[inline(always)]
-fn blend<I: Isa>(weights: &[Lanes], rows: &[f32], stride: usize) -> [Lanes; HEAD_BLOCK] {
+fn blend(isa: impl Isa, weights: &[Lanes], rows: &[f32], stride: usize) -> [Lanes; HEAD_BLOCK] {
     let mut sums = [[0.0; LANES]; HEAD_BLOCK];
     for (token, weights) in weights.iter().enumerate() {
         let values = &rows[token * stride..][..HEAD_BLOCK];
         for dimension in 0..HEAD_BLOCK {
-            accumulate::<I>(&mut sums[dimension], weights, values[dimension]);
+            isa.accumulate(&mut sums[dimension], weights, values[dimension]);
         }
     }
     sums
 }
 
-#[inline(always)]
-fn accumulate<I: Isa>(sums: &mut Lanes, lanes: &Lanes, factor: f32) {
-    for lane in 0..LANES {
-        sums[lane] = I::mul_add(lanes[lane], factor, sums[lane]);
-    }
-}
-
 /// Turns scores into softmax's numerators, and returns the inverse of its denominator.
 #[inline(always)]
-fn exponentiate<I: Isa>(scores: &mut [Lanes], scale: f32) -> Lanes {
+fn exponentiate<I: Isa>(isa: I, scores: &mut [Lanes], scale: f32) -> Lanes {
     let mut highest = [f32::MIN; LANES];
     for scores in &*scores {
-        for lane in 0..LANES {
-            highest[lane] = max(highest[lane], scores[lane]);
-        }
+        isa.raise(&mut highest, scores);
     }
     let mut totals = [0.0; LANES];
     for scores in scores {
         for lane in 0..LANES {
             scores[lane] = exp2::<I>(max((scores[lane] - highest[lane]) * scale, MIN_EXPONENT));
-            totals[lane] += scores[lane];
         }
+        isa.accumulate(&mut totals, scores, 1.0);
     }
     for total in &mut totals {
         *total = total.recip();

@@ -71,11 +71,11 @@ pub(crate) fn pack(weights: &[f32], biases: &[f32]) -> (Vec<Step>, Vec<Columns>)
 }
 
 #[inline(always)]
-pub(super) fn quantize<I: Isa>(_: I, values: &[f32], width: usize, out: &mut Quantized) {
+pub(super) fn quantize<I: Isa>(isa: I, values: &[f32], width: usize, out: &mut Quantized) {
     out.codes.resize(values.len(), 0);
     out.ranges.clear();
     for (row, codes) in values.chunks_exact(width).zip(out.codes.chunks_exact_mut(width)) {
-        let (low, high) = bounds(row);
+        let (low, high) = bounds(isa, row);
         let middle = (low + high) / 2.0;
         let scale = max(high - low, f32::EPSILON) / (2.0 * MAX_CODE);
         let (inverse, rounder) = (scale.recip(), ROUNDER + f32::from(I::CODE_OFFSET));
@@ -87,15 +87,15 @@ pub(super) fn quantize<I: Isa>(_: I, values: &[f32], width: usize, out: &mut Qua
 }
 
 #[inline(always)]
-fn bounds(row: &[f32]) -> (f32, f32) {
-    let (mut lows, mut highs) = ([f32::MAX; LANES], [f32::MIN; LANES]);
-    for chunk in row.as_chunks::<LANES>().0 {
-        for lane in 0..LANES {
-            lows[lane] = if lows[lane] < chunk[lane] { lows[lane] } else { chunk[lane] };
-            highs[lane] = max(highs[lane], chunk[lane]);
-        }
+fn bounds(isa: impl Isa, row: &[f32]) -> (f32, f32) {
+    let (mut negated_lows, mut highs) = ([f32::MIN; LANES], [f32::MIN; LANES]);
+    for chunk in row.as_chunks().0 {
+        let mut negated = [-0.0; LANES];
+        isa.accumulate(&mut negated, chunk, -1.0);
+        isa.raise(&mut negated_lows, &negated);
+        isa.raise(&mut highs, chunk);
     }
-    (lows.into_iter().fold(f32::MAX, f32::min), highs.into_iter().fold(f32::MIN, f32::max))
+    (-negated_lows.into_iter().fold(f32::MIN, max), highs.into_iter().fold(f32::MIN, max))
 }
 
 /// Fills `out` with a row for each of `input`'s. A panel stays in cache while all rows pass it.

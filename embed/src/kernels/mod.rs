@@ -1,7 +1,7 @@
 //! The arithmetic of a transformer layer.
 //!
 //! Each kernel is written once, in safe code that the compiler vectorises, and is compiled for
-//! each instruction set. Only the integer tile of the matrix product is written for each by hand.
+//! each instruction set. Only the few operations of [`Isa`] are written for each by hand.
 
 #![expect(unsafe_code)]
 
@@ -21,6 +21,7 @@ pub(crate) use attention::HEAD_BLOCK;
 pub(crate) use lanes::Buffer;
 pub(crate) use matrix::{Columns, PANEL, Quantized, Step, pack};
 
+use lanes::{LANES, Lanes};
 use portable::Portable;
 
 /// An instruction set. Holding a value proves that the processor has it.
@@ -41,6 +42,22 @@ trait Isa: Copy {
     #[inline(always)]
     fn mul_add(a: f32, b: f32, c: f32) -> f32 {
         if Self::FUSES { a.mul_add(b, c) } else { a * b + c }
+    }
+
+    /// Adds `lanes * factor` to `sums`.
+    #[inline(always)]
+    fn accumulate(self, sums: &mut Lanes, lanes: &Lanes, factor: f32) {
+        for lane in 0..LANES {
+            sums[lane] = Self::mul_add(lanes[lane], factor, sums[lane]);
+        }
+    }
+
+    /// Raises each of `highest` to at least its lane of `lanes`.
+    #[inline(always)]
+    fn raise(self, highest: &mut Lanes, lanes: &Lanes) {
+        for lane in 0..LANES {
+            highest[lane] = lanes::max(highest[lane], lanes[lane]);
+        }
     }
 }
 

@@ -1,14 +1,17 @@
-//! The integer tile for x86-64.
+//! The instruction sets of x86-64.
+//!
+//! The operations on lanes are spelt out because the compiler would vectorise the loops around
+//! them instead, with gathers, which is twenty times slower.
 
 use std::arch::x86_64::*;
 
 use bytemuck::{cast, cast_mut, cast_ref};
 
-use super::{Isa, PANEL, Step};
+use super::{Isa, Lanes, PANEL, Step};
 
 /// Defines an instruction set, which `detect` alone constructs, around its tile function.
 macro_rules! instruction_set {
-    ($set:ident, $tile:ident, offset $offset:literal, $($feature:tt),*) => {
+    ($set:ident, $tile:ident, offset $offset:literal, $registers:ty, $fmadd:ident, $max:ident, $($feature:tt),*) => {
         #[derive(Clone, Copy)]
         pub(super) struct $set(());
 
@@ -30,15 +33,42 @@ macro_rules! instruction_set {
                 // SAFETY: `self` exists, so the features that the function needs were detected.
                 unsafe { $tile(rows, panel) }
             }
+
+            #[inline(always)]
+            fn accumulate(self, sums: &mut Lanes, lanes: &Lanes, factor: f32) {
+                let [mut result, lanes, factor]: [$registers; 3] =
+                    [cast(*sums), cast(*lanes), cast::<Lanes, _>([factor; _])];
+                for part in 0..result.len() {
+                    // SAFETY: as for `tile`.
+                    result[part] = unsafe { $fmadd(lanes[part], factor[part], result[part]) };
+                }
+                *sums = cast(result);
+            }
+
+            #[inline(always)]
+            fn raise(self, highest: &mut Lanes, lanes: &Lanes) {
+                let [mut result, lanes]: [$registers; 2] = [cast(*highest), cast(*lanes)];
+                for part in 0..result.len() {
+                    // SAFETY: as for `tile`.
+                    result[part] = unsafe { $max(result[part], lanes[part]) };
+                }
+                *highest = cast(result);
+            }
         }
     };
 }
 
 instruction_set!(
-    Avx512, avx512_tile, offset 128, "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni"
+    Avx512, avx512_tile, offset 128, [__m512; 1], _mm512_fmadd_ps, _mm512_max_ps,
+    "avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vnni"
 );
-instruction_set!(AvxVnni, avx_vnni_tile, offset 128, "avx2", "fma", "avxvnni");
-instruction_set!(Avx2, avx2_tile, offset 0, "avx2", "fma");
+instruction_set!(
+    AvxVnni, avx_vnni_tile, offset 128, [__m256; 2], _mm256_fmadd_ps, _mm256_max_ps,
+    "avx2", "fma", "avxvnni"
+);
+instruction_set!(
+    Avx2, avx2_tile, offset 0, [__m256; 2], _mm256_fmadd_ps, _mm256_max_ps, "avx2", "fma"
+);
 
 #[inline]
 #[target_feature(enable = "avx512f,avx512vnni")]
@@ -57,7 +87,11 @@ fn avx512_tile<const ROWS: usize>(
             }
         }
     }
-    sums.map(cast)
+    let mut tile = [[0; PANEL]; ROWS];
+    for row in 0..ROWS {
+        tile[row] = cast(sums[row]);
+    }
+    tile
 }
 
 #[inline]
