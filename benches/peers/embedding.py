@@ -94,7 +94,7 @@ def texts_of(tokenizer: Tokenizer, count: int, tokens: int) -> list[str]:
 def report_speed(sides: dict[str, Lazaretto | Onnx], tokenizer: Tokenizer, rounds: int) -> None:
     for count, tokens in [(32, 48), (1, 16), (8, 256)]:
         texts = texts_of(tokenizer, count, tokens)
-        times = defaultdict(list)
+        times: dict[str, list[float]] = defaultdict(list)
         for _ in range(rounds):
             for name, side in sides.items():
                 # ONNX Runtime's threads spin for a while after a run, and would slow the next side.
