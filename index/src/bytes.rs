@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+const CACHE_LINE: usize = 64;
+
 /// Stored index data cannot be trusted.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
@@ -79,4 +81,35 @@ impl<'a> Bytes<'a> {
     pub fn all<T: Pod>(&self) -> Result<&'a [T], Damaged> {
         self.read(0..self.len() / size_of::<T>())
     }
+
+    /// Asks the processor to cache a range that starts on a cache line. Verifies nothing.
+    #[inline]
+    pub(crate) fn prefetch(&self, range: Range<usize>) {
+        for line in self.raw.get(range).unwrap_or_default().chunks(CACHE_LINE) {
+            prefetch(&line[0]);
+        }
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch(byte: &u8) {
+    let address = std::ptr::from_ref(byte);
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor writes.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: PRFM is in the base instruction set, and neither faults nor writes.
+    unsafe {
+        std::arch::asm!(
+            "prfm pldl1keep, [{}]",
+            in(reg) address,
+            options(nostack, readonly, preserves_flags),
+        );
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
 }

@@ -2,6 +2,7 @@
 
 mod bytes;
 mod mask;
+pub mod vector;
 
 pub use bytes::{Bytes, Damaged, Guard};
 pub use mask::{Bitset, Mask};

@@ -143,6 +143,26 @@ impl<'a> Mask<'a> {
         }
     }
 
+    /// About how many rows are allowed, from a bounded sample of each range.
+    pub(crate) fn estimate(&self) -> usize {
+        const SAMPLED_WORDS: usize = 64;
+        let allowed = |range: &Range<u32>| {
+            let Some(blocked) = self.blocked else { return range.len() };
+            let words = range.start as usize / 64..range.end.div_ceil(64) as usize;
+            let sample = words.clone().step_by(words.len().div_ceil(SAMPLED_WORDS));
+            let sampled = sample.len() * 64;
+            let clear: u32 = sample.map(|word| blocked.word(word).count_zeros()).sum();
+            (range.len() as u64 * u64::from(clear) / sampled as u64) as usize
+        };
+        self.ranges.iter().map(allowed).sum()
+    }
+
+    /// The allowed rows that lie in `window`.
+    pub(crate) fn within(&self, window: Range<u32>) -> Self {
+        let clip = |range: &Range<u32>| range.start.max(window.start)..range.end.min(window.end);
+        Self::new(self.ranges.iter().map(clip), self.blocked)
+    }
+
     /// The allowed rows, ascending.
     pub fn rows(&self) -> impl Iterator<Item = u32> + '_ {
         self.words().flat_map(|(word, bits)| ones(word, bits))

@@ -1,0 +1,78 @@
+//! Builds a graph, or extends an older one.
+//!
+//! Nodes are linked in batches. A batch first searches the graph as it stands, in parallel, and then
+//! writes its links, each thread to its own rows. Nothing is locked, and the result does not depend
+//! on the number of threads.
+
+mod connect;
+mod draft;
+mod inherit;
+mod nodes;
+mod prune;
+mod routing;
+
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
+
+use self::draft::Draft;
+use self::nodes::Nodes;
+use super::graph::{Graph, encode};
+use super::vectors::Vectors;
+use crate::Damaged;
+
+/// A batch cannot see itself, so it is at most this fraction of the nodes inserted before it.
+const BATCH_DIVISOR: usize = 16;
+const MAX_BATCH: usize = 4096;
+
+/// An older graph whose links a new one keeps.
+#[derive(Clone, Copy)]
+pub struct Base<'a> {
+    /// The older graph.
+    pub graph: Graph<'a>,
+    /// The new number of each of its rows, or `u32::MAX` for a row that was dropped.
+    pub new_row: &'a [u32],
+}
+
+/// Links every row that has a vector, and returns the bytes for [`Graph::open`].
+///
+/// # Panics
+///
+/// If the system cannot start `threads` threads.
+pub fn build_graph(
+    vectors: Vectors,
+    base: Option<Base>,
+    threads: usize,
+) -> Result<Vec<u8>, Damaged> {
+    // hnsw_rs uses rayon too. Its global pool would hang in a forked child; a fresh one cannot.
+    let pool = ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
+    pool.expect("the system can start threads").install(|| build(vectors, base))
+}
+
+fn build(vectors: Vectors, base: Option<Base>) -> Result<Vec<u8>, Damaged> {
+    let nodes = Nodes::of(&vectors)?;
+    let mut draft = Draft::new(vectors, routing::build(&vectors, &nodes.shuffled)?);
+    let pending = match base {
+        Some(base) => inherit::inherit(&mut draft, &nodes, base)?,
+        None => nodes.shuffled.clone(),
+    };
+    insert(&mut draft, &pending)?;
+    draft.trim(&nodes)?;
+    connect::connect(&mut draft, &nodes)?;
+    Ok(encode((0..vectors.len()).map(|row| draft.links(row)), &nodes.twins, &draft.routing))
+}
+
+fn insert(draft: &mut Draft, rows: &[u32]) -> Result<(), Damaged> {
+    let mut done = 0;
+    while done < rows.len() {
+        let size = (done / BATCH_DIVISOR).clamp(1, MAX_BATCH).min(rows.len() - done);
+        let choose = |&row: &u32| {
+            let candidates = draft.nearest(row, |other| other != row)?;
+            Ok((row, draft.choose_links(row, candidates)?))
+        };
+        let chosen =
+            rows[done..done + size].par_iter().map(choose).collect::<Result<Vec<_>, _>>()?;
+        draft.link_both_ways(&chosen)?;
+        done += size;
+    }
+    Ok(())
+}
