@@ -3,6 +3,7 @@
 mod bytes;
 mod mask;
 pub mod text;
+pub mod vector;
 
 pub use bytes::{Bytes, Damaged, Guard};
 pub use mask::{Bitset, Mask};
