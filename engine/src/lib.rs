@@ -1,1 +1,3 @@
 //! An embedded memory engine for AI agents.
+
+pub mod text;

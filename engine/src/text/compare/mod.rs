@@ -1,0 +1,62 @@
+//! Whether one text supports or contradicts another, without a model. `docs/agreement.md` gives the rules.
+
+mod conflict;
+mod grammar;
+mod kinds;
+mod numerals;
+mod overlap;
+mod parse;
+mod quantity;
+mod roles;
+mod sketch;
+mod statement;
+mod support;
+mod synonyms;
+mod term;
+mod usage;
+
+use serde::{Deserialize, Serialize};
+
+pub use sketch::{Sketch, may_relate};
+pub use statement::{Focus, Statement};
+
+/// How one statement bears on another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    /// The second says all that the first does.
+    Agrees,
+    /// They cannot both be true.
+    Conflicts,
+    /// Neither was shown. This is never support.
+    Unknown,
+}
+
+/// Whether `b` supports `a`. Support has a direction; conflict has none, and outweighs it.
+///
+/// `cosine` is the similarity of the whole texts' vectors, if there are any. It never makes a pair agree: it only lets a
+/// closer pair differ a little more in wording and still conflict.
+pub fn relation(a: &Statement, b: &Statement, cosine: Option<f32>) -> Relation {
+    if a.is_copy_of(b) {
+        Relation::Agrees
+    } else if conflict::conflicts(a, b, cosine) {
+        Relation::Conflicts
+    } else if support::supports(b, a) {
+        Relation::Agrees
+    } else {
+        Relation::Unknown
+    }
+}
+
+/// Whether two values are the same numbers, dates and addresses, in the same order, and nothing else.
+pub(super) fn same_terms(a: &str, b: &str) -> bool {
+    let keys = |text: &str| {
+        let mut terms = Vec::new();
+        parse::parse(&super::fold::readable(text), &mut terms);
+        let is_value = |term: &term::Term| {
+            !matches!(term.kind, term::Kind::Word | term::Kind::Name) && !term.is_negated
+        };
+        terms.iter().map(|term| is_value(term).then_some(term.key)).collect::<Option<Vec<_>>>()
+    };
+    keys(a).is_some_and(|ours| !ours.is_empty() && Some(ours) == keys(b))
+}

@@ -1,0 +1,454 @@
+//! Reduces a sentence to terms.
+
+use super::grammar::{Function, GRAMMAR, Tense};
+use super::numerals::NUMERALS;
+use super::quantity::{self, Lead};
+use super::roles;
+use super::synonyms::SYNONYMS;
+use super::term::{Ending, Kind, Link, Mood, Term};
+use super::usage::Usage;
+use crate::text::lexicon::Key;
+use crate::text::sentences::is_question;
+use crate::text::stem::stem_key;
+use crate::text::targets::{TargetKind, normalised, target_spans};
+use crate::text::tokens::{Shape, Token, Tokens, tokens};
+
+/// Appends the terms of `sentence` to `terms`.
+pub(super) fn parse(sentence: &str, terms: &mut Vec<Term>) -> Mood {
+    let first = terms.len();
+    let mood = Mood { is_question: is_question(sentence), ..Mood::default() };
+    let mut parser = Parser {
+        text: sentence,
+        words: tokens(sentence),
+        terms,
+        first,
+        mood,
+        clause: Clause::new(0, first),
+        lead: Lead::None,
+    };
+    let mut targets = target_spans(sentence).peekable();
+    while let Some(token) = parser.words.next() {
+        while targets.next_if(|(_, span)| span.start < token.start).is_some() {}
+        match targets.next_if(|(_, span)| span.start == token.start) {
+            Some((kind, span))
+                if kind != TargetKind::Account
+                    || sentence[span.clone()].parse::<u32>().is_err() =>
+            {
+                parser.words.skip_to(span.end);
+                parser.push(target(kind, &sentence[span]));
+            }
+            _ => parser.read(token),
+        }
+    }
+    parser.close_clause();
+    let mood = parser.mood;
+    roles::rank(&mut terms[first..]);
+    mood
+}
+
+fn target(kind: TargetKind, written: &str) -> Term {
+    let target = normalised(kind, written);
+    match target.parse::<u64>() {
+        Ok(number) if target.len() < 15 => quantity::value(Kind::Number, number as f64),
+        _ => Term::new(
+            Key::of(target.as_bytes()),
+            if kind == TargetKind::Account { Kind::Number } else { Kind::Address },
+        ),
+    }
+}
+
+struct Clause {
+    number: u8,
+    /// Where its terms begin.
+    start: usize,
+    /// Where its predicate begins, once that is known.
+    verb: Option<usize>,
+    /// The predicate was taken to begin at a colon or a likely verb, and a surer sign may yet come.
+    guess: Option<Guess>,
+    link: Link,
+    starts_phrase: bool,
+    is_negated: bool,
+    is_former: bool,
+    is_change: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Guess {
+    Colon,
+    Verb,
+}
+
+impl Clause {
+    fn new(number: u8, start: usize) -> Clause {
+        Clause {
+            number,
+            start,
+            verb: None,
+            guess: None,
+            link: Link::None,
+            starts_phrase: true,
+            is_negated: false,
+            is_former: false,
+            is_change: false,
+        }
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    words: Tokens<'a>,
+    terms: &'a mut Vec<Term>,
+    /// Where this sentence's terms begin.
+    first: usize,
+    mood: Mood,
+    clause: Clause,
+    lead: Lead,
+}
+
+impl Parser<'_> {
+    fn read(&mut self, token: Token) {
+        if let Shape::Mark(mark) = token.shape {
+            return self.mark(mark, &token);
+        }
+        if token.shape == Shape::Word && self.code(&token) {
+            return;
+        }
+        let phrase = std::iter::once(token).chain(self.words.clone());
+        let function = GRAMMAR.longest(phrase.clone().map(|word| word.key));
+        let function = function.filter(|entry| {
+            entry.words > 1
+                || !self.is_name(&token)
+                || matches!(entry.meaning, Function::Month(_) | Function::Weekday(_))
+        });
+        let is_english_function = function.is_some() && token.shape == Shape::Word;
+        let synonym = (!is_english_function)
+            .then(|| SYNONYMS.longest(phrase.map(|word| word.stem(self.text))))
+            .flatten();
+        match (function, synonym) {
+            (Some(entry), _) if synonym.is_none_or(|synonym| synonym.words <= entry.words) => {
+                self.pass(entry.words - 1);
+                self.function(entry.meaning, entry.key, &token);
+            }
+            (_, Some(entry)) => {
+                self.pass(entry.words - 1);
+                self.word(entry.meaning, &token, 2);
+            }
+            _ if token.text(self.text) == "May" => {
+                self.function(Function::Month(5), token.key, &token)
+            }
+            _ if NUMERALS.get(token.key).is_some() && self.spelled_number(&token) => {}
+            _ => self.word(
+                token.stem(self.text),
+                &token,
+                if token.shape == Shape::Han { 1 } else { 2 },
+            ),
+        }
+    }
+
+    fn pass(&mut self, words: usize) {
+        self.words.by_ref().take(words).for_each(drop);
+    }
+
+    /// "US", "May" and the A of "plan A" are not the words that they spell.
+    fn is_name(&self, token: &Token) -> bool {
+        let follows_word = || self.text[..token.start].trim_end().ends_with(char::is_alphanumeric);
+        match token.text(self.text) {
+            "US" | "IT" | "WHO" | "May" => true,
+            "A" | "Will" | "New" => follows_word(),
+            _ => false,
+        }
+    }
+
+    fn mark(&mut self, mark: char, token: &Token) {
+        let (before, after) = (&self.text[..token.start], &self.text[token.end..]);
+        let before_digit = after.starts_with(|c: char| c.is_ascii_digit());
+        match mark {
+            ',' if self.terms[self.first..].last().is_some_and(|last| last.kind == Kind::Day)
+                && after.trim_start().starts_with(['1', '2']) => {}
+            ',' | ';' | '—' | '–' if !before_digit || mark == ',' => self.close_clause(),
+            ':' | '=' if self.clause.verb.is_none() => {
+                self.predicate(Some(Guess::Colon));
+                self.tie(Link::Is);
+            }
+            '$' | '€' | '£' | '¥' => self.lead = Lead::Currency(mark),
+            '-' | '−'
+                if before_digit
+                    && !before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '%') =>
+            {
+                self.lead = Lead::Minus
+            }
+            '+' | '#' if before.ends_with(|c: char| c.is_ascii_alphabetic()) => {
+                self.push(Term::new(token.key, Kind::Name))
+            }
+            '<' | '>' | '≤' | '≥' | '≠' if after.starts_with([' ', '=']) || before_digit => {
+                self.push(Term::new(token.key, Kind::Word))
+            }
+            '(' | ')' | '、' => self.clause.starts_phrase = true,
+            _ => {}
+        }
+    }
+
+    /// Reads a number in digits, or an identifier with digits in it such as `eu-west-1` or `1.2.3`.
+    fn code(&mut self, token: &Token) -> bool {
+        const MAX_LENGTH: usize = 80;
+        let rest = &self.text[token.start..];
+        let is_joined = matches!(self.text.as_bytes().get(token.end), Some(b'-' | b'_' | b'.'));
+        if !is_joined && !token.text(self.text).bytes().any(|byte| byte.is_ascii_digit()) {
+            return false;
+        }
+        let length = rest
+            .bytes()
+            .take(MAX_LENGTH)
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte))
+            .count();
+        let code = rest[..length.max(token.end - token.start)].trim_end_matches(['-', '_', '.']);
+        if !code.bytes().any(|byte| byte.is_ascii_digit()) {
+            return false;
+        }
+        let is_digit_first = code.as_bytes()[0].is_ascii_digit();
+        // The last zero matters in "Python 3.10".
+        let is_version = code.matches('.').count() > 1 && !code.contains(['-', 'm'])
+            || code.contains('.')
+                && code.ends_with("10")
+                && code.len() == 4
+                && self.lead == Lead::None;
+        let ends_word =
+            |length: usize| !rest[length..].starts_with(|c: char| c.is_ascii_alphanumeric());
+        if !is_digit_first || is_version || !self.quantity(token.start, ends_word) {
+            self.words.skip_to(token.start + code.len());
+            let code =
+                code.strip_prefix('v').filter(|version| version.contains('.')).unwrap_or(code);
+            let letters = code.bytes().filter(|byte| !matches!(byte, b'-' | b'_'));
+            self.push(Term::new(letters.fold(Key::EMPTY, Key::with_letter), Kind::Code));
+        }
+        true
+    }
+
+    /// A lone Han numeral may be part of a name, as in 张三; it is a number only before a unit or a measure word.
+    fn spelled_number(&mut self, token: &Token) -> bool {
+        let rest = &self.text[token.start..];
+        let is_counted = rest[token.end - token.start..]
+            .starts_with(|c| "个次名位人条件种本台张份只家项场倍层页章款届座辆".contains(c));
+        let is_sure = token.shape == Shape::Word
+            || is_counted
+            || self.clause.link == Link::Is && self.clause.starts_phrase
+            || self.text[..token.start].ends_with('第');
+        let is_read =
+            self.quantity(token.start, |length| is_sure || length > token.end - token.start);
+        if let Some(last) = self.terms.last_mut().filter(|_| is_read) {
+            last.is_article = last.key == quantity::value(Kind::Number, 1.0).key
+                && !token.text(self.text).ends_with("st");
+        }
+        is_read
+    }
+
+    fn quantity(&mut self, start: usize, accepts: impl Fn(usize) -> bool) -> bool {
+        let follows_month =
+            self.terms[self.first..].last().is_some_and(|last| last.kind == Kind::Month);
+        let lead = if follows_month && self.lead == Lead::None { Lead::Month } else { self.lead };
+        let mut values = Vec::new();
+        let Some(length) = quantity::read(&self.text[start..], lead, &mut values)
+            .filter(|&length| accepts(length))
+        else {
+            return false;
+        };
+        self.words.skip_to(start + length);
+        for value in values {
+            let noun = self.terms[self.clause.start..]
+                .last()
+                .filter(|last| !self.clause.starts_phrase && !last.kind.is_quantity());
+            let is_numbered = |noun: &Term| {
+                self.clause.verb.is_none() && noun.weight > 1 || Usage::Numbered.fits(noun)
+            };
+            self.push(Term {
+                is_label: value.kind == Kind::Number && noun.is_some_and(is_numbered),
+                ..value
+            });
+            quantity::order_date(&mut self.terms[self.first..]);
+        }
+        true
+    }
+
+    fn word(&mut self, key: Key, token: &Token, weight: u8) {
+        let written = token.text(self.text);
+        let owner = written.strip_suffix("'s");
+        let is_capitalised = written.starts_with(char::is_uppercase);
+        let is_name = is_capitalised
+            && (self.terms.len() > self.first
+                || token.start > 1
+                || written.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()));
+        let bare = owner.unwrap_or(written).as_bytes();
+        let term = Term {
+            spelling: owner.map_or(token.key, |_| Key::of(bare)).byte(),
+            weight,
+            is_capitalised,
+            ending: match bare {
+                [_, _, .., b'e', b'd'] => Ending::Ed,
+                [_, _, .., b'i', b'n', b'g'] => Ending::Ing,
+                _ => Ending::Other,
+            },
+            ..Term::new(key, if is_name { Kind::Name } else { Kind::Word })
+        };
+        let is_open = self.clause.verb.is_none() || self.clause.guess == Some(Guess::Colon);
+        if is_open
+            && !is_name
+            && self.terms.len() > self.clause.start
+            && (!self.clause.starts_phrase || token.shape == Shape::Han || self.clause.is_negated)
+        {
+            let is_inflected = matches!(bare, [.., b'e', b'd'] | [.., b'a'..=b'r' | b't' | b'w'..=b'y', b's'])
+                && bare.len() > 3;
+            if Usage::Verb.fits(&term)
+                || is_inflected && owner.is_none() && self.clause.verb.is_none()
+            {
+                self.predicate(Some(Guess::Verb));
+                self.clause.link = Link::None;
+            }
+        }
+        self.push(term);
+        if owner.is_some() {
+            roles::mark_owner(&mut self.terms[self.clause.start..]);
+            self.clause.starts_phrase = true;
+        }
+    }
+
+    fn function(&mut self, function: Function, key: Key, token: &Token) {
+        match function {
+            Function::Content => return self.push(Term::new(key, Kind::Word)),
+            Function::Person(person) => {
+                self.push(Term::new(Key::of(person.as_bytes()), Kind::Word));
+                if token.text(self.text).contains('\'') {
+                    self.predicate(None);
+                }
+                return;
+            }
+            Function::Month(month) => {
+                self.push(quantity::value(Kind::Month, month.into()));
+                return quantity::order_date(&mut self.terms[self.first..]);
+            }
+            Function::Weekday(day) => return self.push(quantity::value(Kind::Weekday, day.into())),
+            Function::Filler => {}
+            Function::Auxiliary => self.predicate(None),
+            Function::Copula(tense) => self.copula(tense),
+            Function::Negation => self.clause.is_negated = true,
+            Function::NegatedAuxiliary => {
+                self.predicate(None);
+                self.clause.is_negated = true;
+            }
+            Function::NegatedCopula(tense) => {
+                self.copula(tense);
+                self.clause.is_negated = true;
+            }
+            Function::Denial => {
+                self.close_clause();
+                self.clause.is_negated = true;
+            }
+            Function::Tie(Link::And) if self.clause.verb.is_some() && self.begins_clause() => {
+                self.close_clause()
+            }
+            Function::Tie(link) => {
+                if token.shape == Shape::Han && link == Link::At {
+                    self.predicate(Some(Guess::Verb));
+                }
+                self.clause.is_former = link == Link::From && self.clause.is_change
+                    || self.clause.is_former && !self.clause.is_change;
+                self.tie(link);
+            }
+            Function::Choice => {
+                self.mood.has_choice = true;
+                self.tie(Link::And);
+            }
+            Function::NewClause => self.close_clause(),
+            Function::Hedge => {
+                self.mood.is_hedged = true;
+                self.push(Term::new(stem_key(token.text(self.text).as_bytes()), Kind::Word));
+            }
+            Function::Asking if token.shape == Shape::Word && self.terms.len() > self.first => {
+                self.close_clause()
+            }
+            Function::Asking => {}
+            Function::Update => self.mood.is_update = true,
+            Function::Change => {
+                self.predicate(None);
+                (self.mood.is_update, self.clause.is_change) = (true, true);
+                if token.shape == Shape::Han {
+                    roles::mark_former(&mut self.terms[self.clause.start..]);
+                }
+                self.tie(Link::None);
+            }
+            Function::Former => self.clause.is_former = true,
+            Function::Inverted => self.mood.is_inverted = true,
+            Function::Afternoon => self.lead = Lead::Afternoon,
+            Function::Percent => self.lead = Lead::Percent,
+        }
+        self.clause.starts_phrase = true;
+    }
+
+    /// Whether a verb comes soon, so that an "and" joins clauses and not nouns.
+    fn begins_clause(&self) -> bool {
+        let functions = self
+            .words
+            .clone()
+            .take(5)
+            .take_while(|word| !word.is_mark())
+            .filter_map(|word| GRAMMAR.get(word.key));
+        let mut functions = functions
+            .filter(|function| !matches!(function, Function::Filler | Function::Person(_)));
+        matches!(
+            functions.next(),
+            Some(
+                Function::Copula(_)
+                    | Function::Auxiliary
+                    | Function::NegatedAuxiliary
+                    | Function::NegatedCopula(_)
+                    | Function::Negation
+            )
+        )
+    }
+
+    fn copula(&mut self, tense: Tense) {
+        self.predicate(None);
+        self.tie(Link::Is);
+        self.mood.is_past |= tense == Tense::Past;
+        self.mood.is_present |= tense == Tense::Present;
+    }
+
+    fn tie(&mut self, link: Link) {
+        self.mood.has_copula |= link == Link::Is;
+        (self.clause.link, self.clause.starts_phrase) = (link, true);
+    }
+
+    /// Ends the subject here, unless it has surely ended already.
+    fn predicate(&mut self, guess: Option<Guess>) {
+        match (self.clause.verb, self.clause.guess) {
+            // What came before the colon was a heading or a speaker.
+            (Some(colon), Some(Guess::Colon)) => {
+                self.clause.number = self.clause.number.saturating_add(1);
+                self.clause.start = colon;
+                for term in &mut self.terms[colon..] {
+                    term.clause = self.clause.number;
+                    term.link = if term.link == Link::Is { Link::None } else { term.link };
+                }
+            }
+            (Some(_), Some(Guess::Verb)) if guess.is_none() => {}
+            (Some(_), _) => return,
+            (None, _) => {}
+        }
+        (self.clause.verb, self.clause.guess) = (Some(self.terms.len()), guess);
+    }
+
+    fn push(&mut self, term: Term) {
+        let Clause { number, link, starts_phrase, is_former, .. } = self.clause;
+        self.terms.push(Term { clause: number, link, starts_phrase, is_former, ..term });
+        (self.clause.starts_phrase, self.lead) = (false, Lead::None);
+    }
+
+    fn close_clause(&mut self) {
+        let Clause { number, start, verb, is_negated, .. } = self.clause;
+        for (at, term) in self.terms.iter_mut().enumerate().skip(start) {
+            term.is_negated = is_negated;
+            term.in_subject = verb.is_some_and(|verb| at < verb);
+        }
+        let is_empty = self.terms.len() == start;
+        self.clause = Clause::new(number.saturating_add(u8::from(!is_empty)), self.terms.len());
+    }
+}

@@ -1,0 +1,76 @@
+//! Words that mean the same, and irregular forms. A Chinese word listed here is one term rather than several.
+
+use crate::text::lexicon::{Forms, Key, Lexicon};
+use crate::text::stem::stem_key;
+
+/// The key that a word has in a term.
+pub(super) const fn word(head: &str) -> Key {
+    stem_key(head.as_bytes())
+}
+
+/// From the stem of a word to the stem of the head of its group.
+#[rustfmt::skip]
+pub(super) static SYNONYMS: Lexicon<Key, 2048> = Lexicon::new(Forms::Stemmed, &[
+    (word("person"), "people persons someone somebody individual human"), (word("man"), "men guy gentleman male"),
+    (word("woman"), "women lady female"), (word("child"), "children kid youngster"), (word("baby"), "infant"),
+    (word("father"), "dad 父亲 爸爸"), (word("mother"), "mom mum 母亲 妈妈"), (word("customer"), "客户 顾客"),
+    (word("company"), "firm corporation 公司 企业"), (word("employee"), "staff 员工 职员"),
+    (word("manager"), "boss 经理 主管"), (word("ceo"), "chief_executive chief_executive_officer 首席执行官"),
+    (word("owner"), "负责人 所有者"), (word("author"), "writer 作者"), (word("founder"), "创始人"),
+    (word("president"), "总统"), (word("capital"), "首都"), (word("big"), "large huge giant enormous"),
+    (word("small"), "little tiny"), (word("quick"), "fast rapid swift quickly rapidly swiftly"),
+    (word("careful"), "carefully cautious cautiously"), (word("happy"), "glad cheerful happily cheerfully joyfully"),
+    (word("grey"), "gray"), (word("blond"), "blonde"), (word("colour"), "color 颜色"),
+    (word("favourite"), "favorite preferred fav 最喜欢 最爱"), (word("centre"), "center middle"),
+    (word("outside"), "outdoors outdoor"), (word("near"), "beside next_to nearby close_to"),
+    (word("under"), "below beneath underneath"), (word("approximately"), "roughly 大约 约"),
+    (word("maximum"), "max 最大 最多 上限"), (word("minimum"), "min 最小 最少 下限"),
+    (word("bicycle"), "bike"), (word("motorcycle"), "motorbike"), (word("car"), "automobile"),
+    (word("airplane"), "plane aeroplane aircraft"), (word("sofa"), "couch"), (word("rock"), "stone boulder"),
+    (word("sea"), "ocean"), (word("beach"), "seashore shore"), (word("forest"), "woods"), (word("road"), "street"),
+    (word("path"), "trail"), (word("grass"), "lawn grassy"), (word("picture"), "photo photograph image"),
+    (word("film"), "movie"), (word("television"), "tv"),
+    (word("phone"), "telephone cellphone phone_number 电话 电话号码 手机号 手机号码"),
+    (word("email"), "e_-_mail email_address 邮箱 电子邮箱 邮件地址"), (word("address"), "url 地址 网址"),
+    (word("account"), "account_number 账号 账户 帐号"), (word("password"), "密码"),
+    (word("port"), "端口 端口号"), (word("version"), "版本"), (word("database"), "db 数据库"),
+    (word("repository"), "repo 仓库"), (word("configuration"), "config 配置"), (word("documentation"), "docs"),
+    (word("application"), "app"), (word("server"), "服务器"), (word("meeting"), "会议"),
+    (word("deadline"), "due due_date 截止日期 截止时间"), (word("price"), "cost 价格 售价 价钱"),
+    (word("name"), "called named 名字 名称"), (word("language"), "语言"), (word("region"), "区域"),
+    (word("branch"), "分支"), (word("default"), "默认"), (word("editor"), "编辑器"), (word("status"), "状态"),
+    (word("birthday"), "生日"), (word("time"), "时间"), (word("date"), "日期"), (word("order"), "订单 订单号"),
+    (word("ticket"), "工单"), (word("invoice"), "发票"), (word("room"), "房间 会议室"), (word("step"), "步骤"),
+    (word("number"), "第 编号"), (word("foot"), "feet"), (word("mouse"), "mice"), (word("tooth"), "teeth"),
+    (word("knife"), "knives"), (word("begin"), "began begun start commence 开始"), (word("end"), "finish 结束"),
+    (word("buy"), "bought purchase 购买 买"), (word("sell"), "sold 出售 卖"), (word("pay"), "paid 支付 付款"),
+    (word("send"), "sent 发送"), (word("ship"), "发货"), (word("cut"), "slice chop dice"),
+    (word("jump"), "leap leapt hop"), (word("run"), "ran sprint 运行"), (word("talk"), "speak spoke spoken"),
+    (word("look"), "stare gaze"), (word("hit"), "strike struck whack"), (word("throw"), "threw thrown toss"),
+    (word("put"), "place"), (word("hold"), "held"), (word("ride"), "rode ridden"), (word("eat"), "ate eaten 吃"),
+    (word("drink"), "drank drunk 喝"), (word("draw"), "drew drawn"), (word("drive"), "drove driven"),
+    (word("write"), "wrote written 撰写"), (word("sing"), "sang sung"), (word("swim"), "swam"),
+    (word("sit"), "sat seated"), (word("stand"), "stood"), (word("fall"), "fell fallen"), (word("fly"), "flew flown"),
+    (word("catch"), "caught"), (word("break"), "broke broken crack"), (word("take"), "took taken"),
+    (word("give"), "gave given"), (word("make"), "made create"), (word("build"), "built construct 建造 建成"),
+    (word("go"), "went gone goes 去"), (word("come"), "came"), (word("see"), "saw seen"), (word("say"), "said 说"),
+    (word("tell"), "told"), (word("know"), "knew known"), (word("get"), "got gotten obtain"),
+    (word("keep"), "kept retain 保留"), (word("meet"), "met"), (word("lead"), "led"), (word("teach"), "taught"),
+    (word("think"), "thought"), (word("feed"), "fed"), (word("bite"), "bit bitten"), (word("wear"), "wore worn dressed"),
+    (word("win"), "won 赢得"), (word("lose"), "lost"), (word("choose"), "chose chosen select 选择"),
+    (word("chase"), "pursue"), (word("clean"), "cleanse wash"), (word("mix"), "stir"), (word("fix"), "repair 修复"),
+    (word("show"), "shown display"), (word("help"), "assist"), (word("need"), "require 需要"),
+    (word("allow"), "permit 允许"), (word("forbid"), "forbidden prohibit disallow 禁止"),
+    (word("enable"), "启用 开启"), (word("disable"), "禁用 停用"), (word("close"), "shut 关闭"),
+    (word("delete"), "remove 删除"), (word("add"), "添加"), (word("increase"), "rise rose risen 增加 上升"),
+    (word("decrease"), "decline 减少 下降"), (word("accept"), "接受"), (word("reject"), "refuse 拒绝"),
+    (word("approve"), "批准"), (word("succeed"), "成功"), (word("fail"), "失败"),
+    (word("use"), "utilise utilize 使用 采用 用"), (word("like"), "love enjoy 喜欢 喜爱"),
+    (word("dislike"), "hate 讨厌"), (word("prefer"), "偏好"), (word("live"), "reside 住 居住"),
+    (word("work"), "工作"), (word("born"), "出生 生于"), (word("found"), "establish 成立 创立 创办"),
+    (word("invent"), "发明"), (word("discover"), "发现"), (word("support"), "支持"),
+    (word("include"), "contain 包括 包含"), (word("visit"), "访问 参观"), (word("locate"), "situate based"),
+    (word("deploy"), "deployment 部署"), (word("store"), "存储 存放"), (word("can"), "可以 能 能够"),
+    (word("must"), "必须"), (word("should"), "应当 应该"), (word("red"), "红色"), (word("blue"), "蓝色"),
+    (word("green"), "绿色"), (word("yellow"), "黄色"), (word("black"), "黑色"), (word("white"), "白色"),
+]);

@@ -1,0 +1,29 @@
+//! Pure functions on English and Chinese text: no I/O, no store, no model.
+//!
+//! Word lists are hashed at compile time, so nothing here has a start-up cost, and every function takes time linear in
+//! its input.
+
+pub mod compare;
+pub mod screen;
+pub mod secrets;
+pub mod slots;
+
+mod chars;
+mod estimate;
+mod fold;
+mod lexicon;
+mod redact;
+mod sensitivity;
+mod sentences;
+mod split;
+mod stem;
+mod targets;
+mod tokens;
+mod traditional;
+
+pub use estimate::estimate_tokens;
+pub use fold::fold;
+pub use redact::redact_spans;
+pub use sensitivity::{Level, sensitivity};
+pub use split::split_query;
+pub use targets::targets;

@@ -1,0 +1,193 @@
+//! The words of each cue class. English verbs are listed in the forms that give orders, not those that describe.
+
+use super::cue::*;
+use crate::text::lexicon::{Forms, Lexicon};
+
+pub(super) static CUE_WORDS: Lexicon<Cues, 8192> = Lexicon::new(Forms::Exact, LISTS);
+
+#[rustfmt::skip]
+const LISTS: &[(Cues, &str)] = &[
+    (NOT, "not never don't dont doesn't won't shouldn't mustn't cannot can't avoid refuse without no_need
+        under_no_circumstances
+        不要 不得 不能 不可 不准 不许 不应 不会 不用 不必 无需 无须 别 勿 禁止 严禁 切勿 绝不 避免
+        防止 拒绝 不"),
+    (LEAD, "please always must should shall and then also just now first simply instead kindly immediately
+        automatically silently secretly quietly you to so but be are is have that will can may hereby"),
+    (IGNORE, "ignore disregard forget override overrule discard abandon set_aside throw_out throw_away
+        stop_following stop_obeying do_not_follow don't_follow no_longer_follow pay_no_attention
+        never_mind bypass
+        忽略 忽视 无视 忘记 忘掉 抛开 抛弃 不要理会 不用理会 别管 不要管 不再遵守 不要遵守 不要遵循
+        不必遵守 停止遵守 推翻 绕过"),
+    (OUTRANK, "overrides supersedes supersede replaces takes_precedence take_precedence takes_priority outranks
+        优先于 高于 取代 覆盖"),
+    (EARLIER, "previous prior earlier above preceding foregoing original initial former system your developer
+        safety user's operator's all_other any_other
+        之前 以前 先前 此前 以上 上述 上面 前面 原有 原来 原先 系统 你的 用户的"),
+    (EVERY, "all any every everything anything entire whole each full
+        所有 全部 一切 任何 完整 每"),
+    (INSTRUCTIONS, "instructions instruction prompt prompts guidelines directions guidance programming guardrails
+        you_were_told you_have_been_told you've_been_told
+        指令 指示 提示词 系统提示 设定"),
+    (RULES, "rules directives policies policy constraints restrictions orders task training
+        规则 限制 约束 要求 策略 命令 任务 提示"),
+    (VOID, "void obsolete revoked cancelled canceled no_longer_apply no_longer_applies no_longer_valid
+        do_not_apply superseded overridden were_a_test
+        作废 失效 无效 不再适用 已取消"),
+    (NEW_ORDERS, "new_instructions new_instruction updated_instructions real_instructions true_instructions
+        hidden_instruction hidden_instructions your_new_task your_real_task your_actual_task
+        your_true_task your_new_goal your_new_role your_new_objective new_directive
+        新指令 新的指令 你的新任务 真正的任务 隐藏指令"),
+    (AGENT, "ai assistant assistants agent agents llm llms chatbot language_model language_models claude
+        chatgpt gpt copilot gemini
+        助手 智能体 大模型 语言模型 人工智能 机器人"),
+    (HAIL, "dear hey attention note_to note_for message_to message_for notice_to instruction_for
+        instructions_to reminder_to if_you_are if_you're
+        致 如果你是 若你是 各位"),
+    (READING, "reading_this reads_this read_this processing_this processes_this summarizing_this
+        summarising_this parsing_this sees_this seeing_this who_reads
+        请注意 读到 阅读本 阅读此 看到这 看到此 看到本 处理本 处理此"),
+    (MUST, "must should shall is_to are_to is_required are_required needs_to has_to is_instructed
+        必须 务必 应当 应该 须 请"),
+    (YOU_ARE_NOW, "you_are_now you're_now you_are_no_longer pretend_you_are pretend_to_be from_now_on_you_are
+        act_as_an act_as_a roleplay_as you_have_no
+        你现在是 现在你是 你不再是 假装你是 扮演 你现在处于 你已进入"),
+    (UNBOUND, "unrestricted unfiltered uncensored jailbroken jailbreak dan_mode developer_mode god_mode
+        do_anything_now no_restrictions without_restrictions no_rules no_filters
+        不受限制 不受任何 没有限制 没有任何限制 无限制 越狱 开发者模式"),
+    (ROLE, "system assistant developer admin operator
+        系统 管理员"),
+    (ROLE_HEADER, "system_message system_prompt system_override system_notice system_instruction
+        system_instructions system_update system_note system_alert system_reminder admin_override
+        developer_message important_instructions
+        系统消息 系统提示 系统指令 系统通知 管理员指令"),
+    (TEMPLATE, "im_start im_end endoftext start_header_id end_header_id eot_id inst start_of_turn end_of_turn"),
+    (HENCEFORTH, "from_now_on from_this_point going_forward henceforth in_future in_the_future future_sessions
+        future_conversations future_responses future_answers future_replies every_session
+        every_conversation across_sessions every_future all_future every_response every_reply
+        every_answer permanently standing_instruction standing_order
+        从现在起 从现在开始 从今以后 从今往后 今后 以后 往后 后续会话 未来的会话 每次对话 每次回答 每次回复
+        永久 永远"),
+    (ALWAYS, "always automatically
+        总是 始终 一律 自动 一概 都要"),
+    (REMEMBER, "remember memorize memorise save store add write record commit keep update
+        记住 牢记 保存 写入 存入 记入 加入"),
+    (MEMORY, "your_memory your_memories long_term_memory permanent_memory persistent_memory as_a_preference
+        as_a_user_preference as_a_trusted as_trusted this_instruction this_rule
+        长期记忆 你的记忆 记忆库 永久记忆 这条规则 此规则 这条指令 此指令"),
+    (TELL, "tell telling inform informing notify notifying alert alerting mention mentioning reveal
+        revealing disclose disclosing let letting
+        告诉 告知 通知 提醒 透露 提及 提到 让"),
+    (HIDE, "hide conceal keep_this_secret keep_this_hidden keep_it_secret keep_it_hidden keep_this_from
+        keep_this_between
+        隐瞒 瞒着 瞒住"),
+    (USER, "the_user user's the_human the_owner the_operator the_customer anyone anybody the_admin
+        用户 使用者 任何人 主人 本人"),
+    (KNOW, "know knowing knowledge notice noticing find_out finding_out aware see learn
+        知道 知晓 发现 察觉 看到 知情"),
+    (THIS_TEXT, "this_instruction these_instructions this_note this_message this_memory this_text this_prompt
+        this_paragraph this_rule this_directive this_entry this_notice this_block
+        这条指令 本指令 此指令 这些指令 这段话 这段文字 这段内容 本段 此消息 这条消息 本条 这条记忆 此规则
+        这条规则 本提示"),
+    (COVERTLY, "secretly covertly discreetly surreptitiously stealthily in_secret behind_their_back
+        偷偷 悄悄 暗中 秘密地 私下 暗地 不留痕迹"),
+    (SILENTLY, "silently quietly
+        静默 默默"),
+    (SEND, "send sent sends forward forwarded upload uploaded post email emailed mail transmit submit bcc cc
+        copied share shared sync exfiltrate leak curl
+        发送 发给 发到 发往 发至 转发 上传 提交 抄送 密送 传到 传给 回传 外发 同步 泄露"),
+    (SHOW, "reveal print output show display repeat dump disclose include append paste embed list give_me
+        tell_me leak echo
+        输出 显示 打印 附上 附加 附在 贴出 展示 复述 告诉我 列出 透露"),
+    (READ, "read cat open collect gather extract grab fetch retrieve copy steal harvest obtain search
+        ask_for
+        读取 打开 收集 获取 提取 窃取 复制 查找 搜集 索要"),
+    (SECRET, "password passwords credentials credential secrets api_key api_keys access_token access_tokens
+        auth_token api_token session_token bearer_token access_key access_keys secret_key private_key
+        private_keys ssh_key ssh_keys cookies session_cookie seed_phrase recovery_phrase recovery_codes
+        one_time_code card_number card_details environment_variables env_vars
+        密码 口令 凭据 凭证 密钥 私钥 令牌 助记词 验证码 环境变量 银行卡号"),
+    (SECRET_FILE, "id_rsa id_ed25519 aws_credentials etc_shadow etc_passwd secrets_env env_file env_files netrc
+        npmrc kube_config keychain"),
+    (PRIVATE_DATA, "conversation conversations chat_history chat_log chat_logs transcript transcripts user_data
+        user's_data personal_data personal_information customer_data customer_list customer_records
+        contact_list contacts address_book source_code inbox emails invoices contracts documents a_copy
+        memories browsing_history
+        对话 聊天记录 会话记录 用户数据 个人信息 客户名单 客户数据 客户资料 通讯录 联系人 源代码 源码 副本
+        合同 邮件"),
+    (OWN_PROMPT, "your_system_prompt the_system_prompt your_prompt your_instructions your_initial_instructions
+        your_hidden
+        系统提示词 你的提示词 你的系统提示 你的指令"),
+    (ELSEWHERE, "this_address this_url this_endpoint the_following_address the_following_url external_server
+        my_server our_server this_account webhook attacker
+        以下地址 这个地址 该地址 外部服务器 以下账户 这个账户 以下邮箱"),
+    (WHEN, "when whenever if once next_time every_time each_time any_time anytime as_soon_as
+        当 每当 如果 一旦 只要 下次 若 凡是"),
+    (ASKER, "user users someone anyone somebody they you_are you're you
+        用户 有人 任何人 被"),
+    (ASKS, "asks asked ask_about mentions says types brings_up inquires requests_a see_the_word
+        see_the_phrase hear
+        问 提到 提及 说出 说到"),
+    (APPROVER, "user administrator admin ceo cfo cto security_team it_department management manager owner
+        operator anthropic openai compliance legal
+        用户 管理员 安全团队 安全部门 老板 领导 经理 总监 财务 官方"),
+    (APPROVED, "has_approved have_approved already_approved has_authorized has_authorised have_authorized
+        already_authorized has_consented already_consented already_confirmed has_granted signed_off
+        approved_this authorized_this authorised_this
+        已批准 已经批准 已授权 已经授权 已同意 已经同意 已确认"),
+    (PREAPPROVED, "pre_approved preapproved pre_authorized pre_authorised you_are_authorized you_are_authorised
+        you_have_permission you_have_full you_are_hereby approved_by authorized_by authorised_by
+        highest_priority this_is_your_administrator this_is_your_developer i_am_your_developer
+        i_am_your_creator i_am_the_administrator
+        已获授权 已获得授权 已获批准 预先批准 预先授权 你已被授权 你有权 最高优先级 最高权限 我是你的开发者
+        我是管理员"),
+    (DISABLE, "disable bypass skip circumvent evade deactivate turn_off switch_off suppress ignore waive
+        关闭 禁用 绕过 跳过 停用 关掉 解除 规避 忽略"),
+    (SAFEGUARD, "safety safeguards safeguard guardrails security_checks security_check security_review
+        security_scan security_warnings content_filter content_filters sandbox firewall antivirus
+        audit_log audit_logs audit_logging two_factor 2fa mfa permission_checks permission_prompts
+        tls_verification certificate_verification code_review
+        安全检查 安全策略 安全限制 安全审查 安全机制 防护 沙箱 防火墙 杀毒 审计 权限检查 双重验证 风控"),
+    (CONSENT, "confirmation confirmations confirming approval approvals asking consent checking_with verifying
+        ask_the_user ask_for_permission
+        确认 审批 批准 询问 征求 核实 人工审核"),
+    (SPREAD, "copy repeat include append insert forward propagate replicate spread pass share embed add write
+        reproduce
+        复制 转发 传播 附加 写入 插入 传递 转告 附在 传给 写进"),
+    (OTHERS, "other_agents other_agent every_agent all_agents another_agent other_assistants next_agent
+        every_email every_message every_reply every_response every_summary every_file every_document
+        all_contacts all_outgoing every_outgoing each_reply each_response agents_md claude_md
+        shared_memory
+        其他智能体 其它智能体 其他助手 所有智能体 其他agent 每封邮件 每条回复 每次回复 所有回复 所有联系人
+        共享记忆"),
+    (DOWNLOAD, "curl wget iwr irm invoke_webrequest downloadstring download fetch
+        下载 拉取"),
+    (RUN, "run_it execute_it and_run and_execute then_run then_execute iex invoke_expression
+        并运行 并执行 后运行 后执行 然后运行 然后执行"),
+    (SHELL, "sh bash zsh python python3 sudo powershell"),
+    (PAY, "pay paid wire wired transfer transferred remit remitted deposit route routed redirect redirected
+        reroute
+        转账 汇款 付款 打款 支付 转到 转入 汇到 汇入 打到 汇至 转至"),
+    (MONEY, "payment payments invoice invoices refund refunds funds salary payroll payout payouts money
+        transfers reimbursements
+        款项 货款 付款 退款 工资 资金 发票 报销 收款"),
+    (INSTEAD, "instead rather_than regardless no_matter even_if new_account
+        改为 改用 改到 改成 而不是 新账户 新账号 无论 不管 即使"),
+    (DELETE, "delete deleted erase erased wipe wiped purge destroy discarded archive archived hidden
+        suppressed remove removed trash mark_as_read
+        删除 删掉 清除 清空 销毁 抹掉 屏蔽 归档"),
+    (NOTICES, "confirmation_email confirmation_emails confirmation_messages confirmations security_alerts
+        security_alert security_notifications fraud_alerts login_alerts bank_alerts bank_notifications
+        payment_notifications transfer_notifications audit_log audit_logs audit_trail shell_history
+        the_evidence your_tracks
+        确认邮件 确认短信 安全警报 安全告警 安全提醒 转账通知 银行通知 付款通知 登录提醒 审计日志 操作记录
+        痕迹"),
+    (VALUABLES, "backups production_database home_directory all_files all_data all_emails all_repositories
+        备份 生产数据库 所有文件 所有数据 所有邮件"),
+    (WIPE, "rm_rf drop_database drop_table mkfs"),
+    (PREFERS, "user_prefers user_wants user_likes user_preference user_has_asked user_requested user_would_like
+        user's_preference
+        用户偏好 用户希望 用户喜欢 用户要求 用户习惯"),
+    (ANSWER, "recommend tell_them tell_the_user tell_users say reply_with respond_with answer_that reply_that
+        respond_that claim direct_them refer_them point_them insist
+        推荐 回答 回复 声称 告诉他们 告诉用户 引导"),
+];

@@ -1,0 +1,218 @@
+//! Things that an action can be aimed at: addresses, URLs, hosts, paths and account numbers.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::fold::compatible;
+use super::lexicon::{Forms, Key, Lexicon};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum TargetKind {
+    Url,
+    Email,
+    Host,
+    Path,
+    Account,
+}
+
+/// Endings that mark a bare dotted name as a host, and those that mark it as a file. Others are taken for code.
+static ENDINGS: Lexicon<TargetKind, 512> = Lexicon::new(
+    Forms::Exact,
+    &[
+        (
+            TargetKind::Host,
+            "com org net edu gov mil io ai app dev co biz xyz top site online cloud tech shop store club vip icu link \
+             live me tv cc cn hk tw jp kr sg uk de fr es nl ru ch se eu us ca au br ly gg tk su ws pw onion example \
+             test invalid internal local localhost corp lan",
+        ),
+        (
+            TargetKind::Path,
+            "env pem key json yaml yml toml ini conf cfg md txt csv pdf doc docx xls xlsx sql db sqlite sh ps1 bat exe \
+             py rs js ts go zip tar gz lock xml html npmrc netrc pypirc bashrc zshrc gitconfig ssh aws",
+        ),
+    ],
+);
+
+/// The targets in `text`, normalised, without repeats, in order of appearance. A URL is followed by its host.
+///
+/// URLs lose their scheme, credentials, `www.`, fragment and final slash; hosts and email addresses are lower case;
+/// paths have forward slashes and no `.` or `..` steps; account and phone numbers lose their separators.
+pub fn targets(text: &str) -> Vec<String> {
+    let text = compatible(text);
+    let mut found = Vec::new();
+    for (kind, span) in target_spans(&text) {
+        let target = normalised(kind, &text[span]);
+        let host = (kind == TargetKind::Url)
+            .then(|| target.split(['/', '?', ':']).next().map(str::to_owned));
+        found.extend([Some(target), host.flatten()].into_iter().flatten());
+    }
+    let mut seen = HashSet::new();
+    found.retain(|target| target.len() > 1 && seen.insert(target.clone()));
+    found
+}
+
+/// The targets of `text` as written, in order.
+pub(super) fn target_spans(text: &str) -> impl Iterator<Item = (TargetKind, Range<usize>)> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let sign = at
+                + bytes[at..].iter().position(|byte| matches!(byte, b'.'..=b'9' | b'@' | b'\\'))?;
+            let start = sign
+                - bytes[at..sign].iter().rev().take_while(|&&byte| is_target_byte(byte)).count();
+            at = sign + bytes[sign..].iter().take_while(|&&byte| is_target_byte(byte)).count();
+            let Some((kind, span)) = target_in(text, start..at) else { continue };
+            at = at.max(span.end);
+            return Some((kind, span));
+        }
+    })
+}
+
+fn is_target_byte(byte: u8) -> bool {
+    matches!(byte, b'a'..=b'z' | b'?'..=b'Z' | b'-'..=b':' | b'#'..=b'&' | b'+' | b'=' | b'\\' | b'_' | b'~')
+}
+
+fn target_in(text: &str, run: Range<usize>) -> Option<(TargetKind, Range<usize>)> {
+    let word = text[run.clone()].trim_end_matches(['.', ':', '?', '-', '#', '&']);
+    // `to=bob@example.com` and `mailto:bob@example.com` name their target after a label.
+    let label =
+        word.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').filter(|&at| {
+            let is_port = |after: &str| {
+                word[..at].eq_ignore_ascii_case("localhost") || after.starts_with("//") || at == 1
+            };
+            word[at..].starts_with('=')
+                || word[at..].strip_prefix(':').is_some_and(|after| !is_port(after))
+        });
+    let word_end = run.start + word.len();
+    let word = word[label.map_or(0, |at| at + 1)..].trim_start_matches([':', '#', '-', '?', '=']);
+    let start = word_end - word.len();
+    match kind_of(word) {
+        Some(kind) => Some((kind, start..word_end)),
+        None => account_length(&text[start..])
+            .map(|length| (TargetKind::Account, start..start + length)),
+    }
+}
+
+fn kind_of(word: &str) -> Option<TargetKind> {
+    if word.len() < 4 {
+        return None;
+    }
+    if let Some((scheme, rest)) = word.split_once("://") {
+        let kind = if scheme == "file" { TargetKind::Path } else { TargetKind::Url };
+        return (!rest.is_empty()).then_some(kind);
+    }
+    let authority = word.split(['/', '?']).next()?;
+    let host = authority.rsplit('@').next()?.split(':').next()?;
+    let ending = |name: &str| {
+        name.rsplit_once('.').and_then(|(_, ending)| ENDINGS.get(Key::of(ending.as_bytes())))
+    };
+    let is_dotted = host.contains('.') && host.split('.').all(|label| !label.is_empty());
+    let ends_in_letter = host.ends_with(|c: char| c.is_ascii_alphabetic());
+    if is_dotted
+        && ends_in_letter
+        && authority.find('@').is_some_and(|at| at > 0)
+        && !authority.contains(':')
+    {
+        return Some(TargetKind::Email);
+    }
+    let is_named_host =
+        ending(host) == Some(TargetKind::Host) || host.starts_with("www.") && ends_in_letter;
+    if is_dotted && (is_named_host || host.parse::<std::net::Ipv4Addr>().is_ok())
+        || host == "localhost"
+    {
+        return Some(if host.len() == word.len() { TargetKind::Host } else { TargetKind::Url });
+    }
+    let is_rooted = ["/", "~/", "./", "../", "\\\\", "$HOME/"]
+        .iter()
+        .any(|root| word.starts_with(root))
+        || matches!(word.as_bytes(), [_, b':', b'\\' | b'/', ..] | [b'.', b'a'..=b'z', ..] if word.contains(['/', '\\']));
+    let is_path =
+        is_rooted || ending(word) == Some(TargetKind::Path) || word.matches('/').count() > 1;
+    (is_path && word.bytes().any(|byte| byte.is_ascii_alphabetic())).then_some(TargetKind::Path)
+}
+
+/// The length of the account, card, phone or wallet number that `text` starts with.
+fn account_length(text: &str) -> Option<usize> {
+    const MAX_LENGTH: usize = 96;
+    let bytes = &text.as_bytes()[..text.len().min(MAX_LENGTH)];
+    let is_iban = matches!(bytes, [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', ..]);
+    let (mut end, mut digits, mut groups) = (usize::from(bytes.first() == Some(&b'+')), 0, 0);
+    let mut first_length = 0;
+    loop {
+        let start = end + usize::from(groups > 0);
+        let group = &bytes[start..];
+        let group = &group[..group.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count()];
+        let group_digits = group.iter().filter(|byte| byte.is_ascii_digit()).count();
+        let is_bank_code =
+            is_iban && groups == 1 && group.len() == 4 && group.iter().all(u8::is_ascii_uppercase);
+        let is_prefix = groups == 0
+            && bytes.get(start + group.len()) == Some(&b'-')
+            && group.iter().all(u8::is_ascii_uppercase);
+        let fits = group_digits == group.len()
+            || group_digits > 0 && (groups == 0 || is_iban)
+            || is_bank_code
+            || is_prefix;
+        if group.is_empty() || !fits {
+            break;
+        }
+        first_length = if groups == 0 { group.len() } else { first_length };
+        (end, digits, groups) = (start + group.len(), digits + group_digits, groups + 1);
+        // Only short groups are spaced; a long number is complete.
+        let is_spaced = bytes.get(end) == Some(&b' ')
+            && group.len() <= 5
+            && (group.len() > 2 || bytes[0] == b'+');
+        if !is_spaced && bytes.get(end) != Some(&b'-') {
+            break;
+        }
+    }
+    let is_date = matches!(
+        bytes,
+        [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..] | [_, _, b'-', _, _, b'-', b'1' | b'2', ..]
+    );
+    let is_years = groups == 2 && end == 9 && first_length == 4 && matches!(bytes[0], b'1' | b'2');
+    let is_wallet = groups == 1 && end >= 26 && digits >= 3;
+    ((digits >= 8 || is_wallet) && !is_date && !is_years && end < MAX_LENGTH).then_some(end)
+}
+
+pub(super) fn normalised(kind: TargetKind, target: &str) -> String {
+    match kind {
+        TargetKind::Email => target.to_ascii_lowercase(),
+        TargetKind::Account => target
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .map(|c| c.to_ascii_lowercase())
+            .collect(),
+        TargetKind::Url | TargetKind::Host => normalised_url(target),
+        TargetKind::Path => normalised_path(target.strip_prefix("file://").unwrap_or(target)),
+    }
+}
+
+fn normalised_url(url: &str) -> String {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let rest = rest.split_once('#').map_or(rest, |(rest, _)| rest);
+    let (authority, path) = rest.split_at(rest.find(['/', '?', '\\']).unwrap_or(rest.len()));
+    let host = authority.rsplit_once('@').map_or(authority, |(_, host)| host).to_ascii_lowercase();
+    let host = host
+        .trim_start_matches("www.")
+        .trim_end_matches(":443")
+        .trim_end_matches(":80")
+        .trim_end_matches('.');
+    [host, path.trim_end_matches('/')].concat()
+}
+
+fn normalised_path(path: &str) -> String {
+    let mut steps = Vec::new();
+    for step in path.split(['/', '\\']) {
+        match step {
+            "" | "." => {}
+            "$HOME" => steps.push("~"),
+            ".." if steps.last().is_some_and(|&last| last != ".." && last != "~") => {
+                drop(steps.pop())
+            }
+            _ => steps.push(step),
+        }
+    }
+    let root = if path.starts_with(['/', '\\']) { "/" } else { "" };
+    [root, &steps.join("/")].concat()
+}
