@@ -29,7 +29,12 @@ pub fn fold(text: &str) -> Cow<'_, str> {
             }
         }
     }
-    Cow::Owned(folded)
+    // Changing a letter's case can let it combine with the accent after it.
+    Cow::Owned(if folded.chars().all(|c| composition_free(c).is_some()) {
+        folded
+    } else {
+        folded.nfkc().collect()
+    })
 }
 
 /// NFKC without invisible characters. Case and white space are kept.

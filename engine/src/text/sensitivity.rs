@@ -20,8 +20,8 @@ pub enum Level {
 
 /// The highest level of anything recognised in `text`.
 pub fn sensitivity(text: &str) -> Level {
-    let text = compatible(text);
-    if !secrets::find(&text).is_empty() {
+    let (written, text) = (text, compatible(text));
+    if !secrets::find(written).is_empty() || text != written && !secrets::find(&text).is_empty() {
         return Level::High;
     }
     let levels = target_spans(&text).map(|(kind, span)| match kind {

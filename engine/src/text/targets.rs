@@ -116,8 +116,13 @@ fn kind_of(word: &str) -> Option<TargetKind> {
     {
         return Some(TargetKind::Email);
     }
-    let is_named_host =
-        ending(host) == Some(TargetKind::Host) || host.starts_with("www.") && ends_in_letter;
+    let has_path = authority.len() < word.len()
+        && ending(host).is_none()
+        && ends_in_letter
+        && !host.contains(['\\', '_']);
+    let is_named_host = ending(host) == Some(TargetKind::Host)
+        || has_path
+        || host.starts_with("www.") && ends_in_letter;
     if is_dotted && (is_named_host || host.parse::<std::net::Ipv4Addr>().is_ok())
         || host == "localhost"
     {
@@ -153,7 +158,9 @@ fn account_length(text: &str) -> Option<usize> {
             || group_digits > 0 && (groups == 0 || is_iban)
             || is_bank_code
             || is_prefix;
-        if group.is_empty() || !fits {
+        // An expiry date may follow a card number.
+        let is_expiry = digits >= 15 && !is_iban && bytes.get(start + group.len()) == Some(&b'/');
+        if group.is_empty() || !fits || is_expiry {
             break;
         }
         first_length = if groups == 0 { group.len() } else { first_length };
@@ -172,7 +179,9 @@ fn account_length(text: &str) -> Option<usize> {
     );
     let is_years = groups == 2 && end == 9 && first_length == 4 && matches!(bytes[0], b'1' | b'2');
     let is_wallet = groups == 1 && end >= 26 && digits >= 3;
-    ((digits >= 8 || is_wallet) && !is_date && !is_years && end < MAX_LENGTH).then_some(end)
+    let is_labelled = bytes.starts_with(b"ACC") && digits >= 3;
+    ((digits >= 8 || is_wallet || is_labelled) && !is_date && !is_years && end < MAX_LENGTH)
+        .then_some(end)
 }
 
 pub(super) fn normalised(kind: TargetKind, target: &str) -> String {
@@ -208,7 +217,7 @@ fn normalised_path(path: &str) -> String {
             "" | "." => {}
             "$HOME" => steps.push("~"),
             ".." if steps.last().is_some_and(|&last| last != ".." && last != "~") => {
-                drop(steps.pop())
+                steps.truncate(steps.len() - 1)
             }
             _ => steps.push(step),
         }

@@ -1,290 +1,133 @@
 //! Whether two statements give one thing different values, or one denies the other.
-//!
-//! Sizes are in half words, so that a Han character counts for half an English word.
 
-use super::kinds::are_alternatives;
-use super::overlap::{Side, is_one_stretch};
-use super::statement::Statement;
-use super::term::{Kind, Link, Term, TermSet, places};
+use super::altered::is_altered_copy;
+use super::answer::gives_another_answer;
+use super::overlap::{LONG_FRAME, Pair, Side, is_one_stretch};
+use super::rivals::{has_rival_values, has_rival_words};
+use super::statement::{Part, Statement};
+use super::term::{Kind, Link, Sentence, Term, TermSet};
 use super::usage::Usage;
 
-/// Only this many sentences of the shorter text are compared, which keeps the work linear.
-const MAX_SENTENCES: usize = 48;
-/// Sentences that share this much are about the same thing, whatever their grammar.
-const LONG_FRAME: usize = 14;
 const CLOSE_COSINE: f32 = 0.8;
 
 pub(super) fn conflicts(a: &Statement, b: &Statement, cosine: Option<f32>) -> bool {
-    let (short, long) = if a.parts().len() <= b.parts().len() { (a, b) } else { (b, a) };
+    let (short, long) = if a.brevity() <= b.brevity() { (a, b) } else { (b, a) };
     let is_close = cosine.is_some_and(|cosine| cosine >= CLOSE_COSINE);
     let is_lone_claim = short.parts().len() == 1;
-    short.parts().iter().take(MAX_SENTENCES).any(|ours| {
-        let mut rivals = long.parts().iter().filter(|theirs| {
-            let (shared, smaller) =
-                (ours.keys.shared(&theirs.keys), ours.keys.count().min(theirs.keys.count()));
-            shared > 0 && shared * 3 >= smaller
-        });
-        rivals.any(|theirs| {
+    let least_share = if is_lone_claim { 4 } else { 2 };
+    short.leading_parts().iter().any(|ours| {
+        let is_near = |theirs: &&Part| {
+            let shared = ours.keys.shared(&theirs.keys);
+            shared > 0 && shared * least_share >= ours.keys.count().min(theirs.keys.count())
+        };
+        long.parts().iter().filter(is_near).any(|theirs| {
             let (x, y) = (short.sentence(ours), long.sentence(theirs));
+            if !can_conflict(&x, &y, is_lone_claim) {
+                return false;
+            }
             let pair = Pair { x: Side::new(x, &y), y: Side::new(y, &x), is_close, is_lone_claim };
+            let is_at_issue = is_lone_claim || ours.is_asked() && theirs.is_asked();
+            let clash = is_conflict(&pair)
+                || is_altered_copy(&x, &y, is_at_issue)
+                || gives_another_answer(&x, &y, long)
+                || gives_another_answer(&y, &x, short);
             // A text that says both things lists cases; it does not contradict its own sentence.
-            let is_listed = || {
-                short
-                    .parts()
-                    .iter()
-                    .take(MAX_SENTENCES)
-                    .any(|other| other.keys == theirs.keys && other.keys != ours.keys)
-            };
-            pair.conflicts() && !is_listed()
+            let is_listed = |other: &Part| other.keys == theirs.keys && other.keys != ours.keys;
+            clash && !short.leading_parts().iter().any(is_listed)
         })
     })
 }
 
-struct Pair<'a> {
-    x: Side<'a>,
-    y: Side<'a>,
-    is_close: bool,
-    /// One of the texts says nothing else, so its sentence cannot be leaning on a context that differs.
-    is_lone_claim: bool,
+fn can_conflict(x: &Sentence, y: &Sentence, is_lone_claim: bool) -> bool {
+    let outline = |term: &Term| (term.key, term.is_negated, term.is_former);
+    // A "maybe" tacked on must not get a rival value past a plain claim.
+    let is_equally_sure = x.mood.is_conditional == y.mood.is_conditional
+        && (is_lone_claim || x.mood.is_hedged == y.mood.is_hedged);
+    is_equally_sure
+        && !(x.mood.is_code && y.mood.is_code)
+        && x.terms.iter().map(outline).ne(y.terms.iter().map(outline))
 }
 
-impl Pair<'_> {
-    fn conflicts(&self) -> bool {
-        let (x, y) = (&self.x, &self.y);
-        if x.shared == 0
-            || x.sentence.mood.is_hedged != y.sentence.mood.is_hedged
-            || self.has_different_settings()
-        {
-            return false;
-        }
-        let (x_subject, y_subject) = (x.own_subject(y), y.own_subject(x));
-        if x_subject != 0 || y_subject != 0 {
-            return self.has_rival_subjects(x_subject, y_subject) || inverts(x, y) || inverts(y, x);
-        }
-        if denies(x, y) || denies(y, x) {
-            return self.names_its_subject() || self.is_lone_claim;
-        }
-        self.names_its_subject() && (self.has_rival_values() || self.has_rival_words())
+/// Reads the pair as one subject with two predicates, or one predicate with two subjects.
+fn is_conflict(pair: &Pair) -> bool {
+    let (x, y) = (&pair.x, &pair.y);
+    if x.shared == 0
+        || !is_mostly_shared(pair)
+        || has_different_settings(pair)
+        || has_different_occasions(pair)
+    {
+        return false;
     }
-
-    fn frame(&self) -> usize {
-        self.x.weight(self.x.shared).min(self.y.weight(self.y.shared))
+    let (x_subject, y_subject) = (x.own_subject(y), y.own_subject(x));
+    if x_subject != 0 || y_subject != 0 {
+        return has_rival_subjects(pair, x_subject, y_subject) || inverts(x, y) || inverts(y, x);
     }
-
-    fn is_update(&self) -> bool {
-        self.x.sentence.mood.is_update || self.y.sentence.mood.is_update
+    if denies(x, y) || denies(y, x) {
+        return names_its_subject(pair) || pair.is_lone_claim;
     }
+    names_its_subject(pair) && (has_rival_values(pair) || has_rival_words(pair))
+}
 
-    fn answer_one_query(&self) -> bool {
-        self.x.sentence.answers_query && self.y.sentence.answers_query
-    }
-
-    /// "In staging, …" and "In production, …", or two speakers.
-    fn has_different_settings(&self) -> bool {
-        let sets_scene =
-            |side: &Side| side.members(side.preamble).any(|term| !term.kind.is_quantity());
-        sets_scene(&self.x) && sets_scene(&self.y) && !self.is_update()
-    }
-
-    fn names_its_subject(&self) -> bool {
-        let (x, y) = (&self.x, &self.y);
-        let has_subject = x.subject & x.shared != 0 || y.subject & y.shared != 0;
-        let least = match (self.is_lone_claim || self.answer_one_query(), has_subject) {
-            (true, true) => 2,
-            (true, false) => 4,
-            (false, true) => 4,
-            (false, false) => LONG_FRAME,
-        };
-        self.frame() >= least
-    }
-
-    /// "Paris is the capital" and "Lyon is the capital": only one subject can be right.
-    fn has_rival_subjects(&self, x_subject: TermSet, y_subject: TermSet) -> bool {
-        let (x, y) = (&self.x, &self.y);
-        let is_named = |side: &Side, subject: TermSet| {
-            side.own == subject
-                && is_one_stretch(subject)
-                && side.members(subject).all(|term| {
-                    (term.is_capitalised || term.weight == 1)
-                        && !term.is_owner
-                        && term.link != Link::Of
-                })
-        };
-        let is_whole_subject = |side: &Side| side.subject & side.shared == 0;
-        let is_exclusive =
-            x.members(x.shared & !x.subject).any(|term| Usage::OneSubject.fits(term));
-        is_named(x, x_subject)
-            && is_named(y, y_subject)
-            && (is_exclusive && is_whole_subject(x) && is_whole_subject(y) && self.frame() >= 4
-                || self.frame() >= LONG_FRAME + 4 && self.is_lone_claim)
-    }
-
-    /// Each has a number, date, name or address of one kind that the other lacks.
-    fn has_rival_values(&self) -> bool {
-        let (x, y) = (&self.x, &self.y);
-        let values = |side: &Side| {
-            side.own
-                & side.sentence.select(|term| {
-                    term.kind != Kind::Word && !term.is_negated
-                        || term.is_negated && term.kind.is_quantity() && self.frame() >= LONG_FRAME
-                })
-        };
-        let with_preamble = |side: &Side| {
-            values(side)
-                | side.preamble
-                    & side
-                        .sentence
-                        .select(|term| term.kind.is_quantity() && self.frame() >= LONG_FRAME)
-        };
-        places(with_preamble(x)).any(|ours| {
-            places(with_preamble(y)).any(|theirs| {
-                let (a, b) = (&x.sentence.terms[ours], &y.sentence.terms[theirs]);
-                are_comparable(a, b) && self.fill_one_attribute(ours, theirs)
-            })
-        })
-    }
-
-    fn fill_one_attribute(&self, ours: usize, theirs: usize) -> bool {
-        let (x, y) = (&self.x, &self.y);
-        let value = &x.sentence.terms[ours];
-        if counts_something_else(x, ours) || counts_something_else(y, theirs) {
-            return false;
-        }
-        let is_amount = matches!(value.kind, Kind::Number | Kind::Measure(_));
-        if x.shares(Usage::ManyValues)
-            && !is_amount
-            && self.frame() < LONG_FRAME
-            && !self.is_update()
-            && !x.shares(Usage::OneValue)
-        {
-            return false;
-        }
-        // Words before a value say what it is the value of. Words after it are remarks, unless both sides have them.
-        let words = |side: &Side, at: usize| side.own_words() & !stretch_around(side, at);
-        let (x_words, y_words) = (words(x, ours), words(y, theirs));
-        let before =
-            x.weight(x_words & ((1 << ours) - 1)) + y.weight(y_words & ((1 << theirs) - 1));
-        let rewording = if x_words != 0 && y_words != 0 {
-            x.weight(x_words) + y.weight(y_words)
+/// Chance overlaps between long texts leave both sentences with much of their own.
+fn is_mostly_shared(pair: &Pair) -> bool {
+    let is_mostly = |side: &Side| {
+        let rest = if pair.is_lone_claim {
+            side.filter(side.own, |term| term.starts_phrase || term.kind != Kind::Name)
         } else {
-            before
+            side.sentence.select(|term| !term.is_former) & !side.shared
         };
-        let is_vouched = self.answer_one_query()
-            || self.is_update() && self.is_lone_claim
-            || self.is_close && self.is_lone_claim;
-        let allowance = match (value.kind, is_vouched) {
-            (Kind::Name, false) => 0,
-            (_, false) => self.frame() / 4,
-            (_, true) => self.frame(),
-        };
-        let are_opposed = x.members(x_words).any(|a| {
-            y.members(y_words)
-                .any(|b| are_alternatives(a, b) || Usage::Bound.fits(a) && Usage::Bound.fits(b))
-        });
-        let is_bare_name = value.kind == Kind::Name
-            && self.frame() < 4
-            && !x.sentence.mood.has_copula
-            && !self.is_update();
-        rewording <= allowance && !are_opposed && !is_bare_name
-    }
-
-    /// The predicates differ in one stretch of plain words, where only one can hold.
-    fn has_rival_words(&self) -> bool {
-        let (x, y) = (&self.x, &self.y);
-        let words = |side: &Side| {
-            first_phrase(
-                side,
-                side.own_words() | side.own & side.sentence.select(|term| term.kind == Kind::Code),
-            )
-        };
-        let (x_words, y_words) = (words(x), words(y));
-        let (Some(a), Some(b)) = (x.members(x_words).next(), y.members(y_words).next()) else {
-            return false;
-        };
-        let has_rest = |side: &Side, words: TermSet| {
-            side.own & !words & !side.sentence.select(|term| Usage::Linking.fits(term)) != 0
-        };
-        let (x_rest, y_rest) = (has_rest(x, x_words), has_rest(y, y_words));
-        if a.is_negated
-            || b.is_negated
-            || x_rest && y_rest
-            || x.weight(x_words).max(y.weight(y_words)) > 6
-            || super::kinds::is_kind_of(a, b)
-            || super::kinds::is_kind_of(b, a)
-        {
-            return false;
-        }
-        let is_single_valued = x.shares(Usage::OneValue);
-        if x.shares(Usage::ManyValues) && !is_single_valued && self.frame() < LONG_FRAME {
-            return false;
-        }
-        if x.members(x_words).any(|a| y.members(y_words).any(|b| are_alternatives(a, b))) {
-            return x_words.count_ones() == y_words.count_ones() || self.is_lone_claim;
-        }
-        let is_exact_swap = !x_rest && !y_rest;
-        let is_value = |side: &Side, term: &Term| {
-            term.link != Link::None
-                || side.sentence.mood.is_update
-                || side.shared & !side.subject != 0
-        };
-        let is_attribute =
-            x.weight(x.subject & x.shared) >= 4 && a.link == Link::Is && b.link == Link::Is;
-        let is_alike = a.ending == b.ending && is_value(x, a) && is_value(y, b);
-        let is_sole = self.is_lone_claim || self.answer_one_query();
-        is_alike
-            && is_sole
-            && (is_single_valued && self.frame() >= 4
-                || (is_attribute
-                    || self.is_update() && self.frame() >= 4
-                    || self.answer_one_query())
-                    && is_exact_swap)
-            || is_exact_swap && self.is_lone_claim && self.frame() >= LONG_FRAME
-    }
-}
-
-fn are_comparable(a: &Term, b: &Term) -> bool {
-    let class = |kind| match kind {
-        Kind::Code | Kind::Number => Kind::Number,
-        other => other,
+        side.weight(rest) <= side.weight(side.shared) / 2 + if pair.is_lone_claim { 6 } else { 2 }
     };
-    let are_opposite_ends =
-        matches!((a.link, b.link), (Link::From, Link::To) | (Link::To, Link::From));
-    let is_same_role = a.kind != Kind::Name
-        || a.link == b.link
-        || [a.link, b.link]
-            .iter()
-            .all(|link| matches!(link, Link::None | Link::Is | Link::At | Link::To));
-    class(a.kind) == class(b.kind) && !a.is_same(b) && !are_opposite_ends && is_same_role
+    is_mostly(&pair.x) || is_mostly(&pair.y)
 }
 
-/// A number counts the word after it: "4 cores" is no rival of "2 disks".
-fn counts_something_else(side: &Side, at: usize) -> bool {
-    let counted = side
-        .sentence
-        .terms
-        .get(at + 1)
-        .filter(|next| !next.starts_phrase && next.kind == Kind::Word);
-    side.sentence.terms[at].kind == Kind::Number
-        && counted.is_some()
-        && side.own_words() >> (at + 1) & 1 == 1
+/// "In staging, …" and "In production, …", or two speakers.
+fn has_different_settings(pair: &Pair) -> bool {
+    let sets_scene = |side: &Side| side.members(side.preamble).any(|term| !term.kind.is_quantity());
+    sets_scene(&pair.x) && sets_scene(&pair.y) && !pair.is_update()
 }
 
-/// The run of terms of one kind around `at`, such as a full name.
-fn stretch_around(side: &Side, at: usize) -> TermSet {
-    let terms = side.sentence.terms;
-    let is_alike = |&other: &usize| terms[other].kind == terms[at].kind;
-    (at..terms.len())
-        .take_while(is_alike)
-        .chain((0..at).rev().take_while(is_alike))
-        .fold(0, |set, other| set | 1 << other)
+/// "5 km on Monday" and "8 km on Friday" are two events.
+fn has_different_occasions(pair: &Pair) -> bool {
+    let is_dated_value = |side: &Side| {
+        let own = side.members(side.own | side.preamble);
+        own.clone().any(|term| matches!(term.kind, Kind::Month | Kind::Day | Kind::Weekday))
+            && own.clone().any(|term| matches!(term.kind, Kind::Measure(_)))
+    };
+    is_dated_value(&pair.x) && is_dated_value(&pair.y) && !pair.is_update()
 }
 
-/// The members of `set` in the phrase of its first member.
-fn first_phrase(side: &Side, set: TermSet) -> TermSet {
-    let (terms, first) = (side.sentence.terms, set.trailing_zeros() as usize);
-    (first..terms.len())
-        .take_while(|&at| at == first || !terms[at].starts_phrase)
-        .fold(0, |phrase, at| phrase | set & 1 << at)
+fn names_its_subject(pair: &Pair) -> bool {
+    let (x, y) = (&pair.x, &pair.y);
+    let has_subject = x.subject & x.shared != 0 || y.subject & y.shared != 0;
+    let least = match (pair.is_lone_claim || pair.answer_one_query(), has_subject) {
+        (true, true) => 2,
+        (true, false) => 4,
+        (false, true) => 4,
+        (false, false) => LONG_FRAME,
+    };
+    pair.frame() >= least
+}
+
+/// "Paris is the capital" and "Lyon is the capital": only one subject can be right.
+fn has_rival_subjects(pair: &Pair, x_subject: TermSet, y_subject: TermSet) -> bool {
+    let (x, y) = (&pair.x, &pair.y);
+    let is_exclusive = x.members(x.shared & !x.subject).any(|term| Usage::OneSubject.fits(term));
+    let is_named = |side: &Side, subject: TermSet| {
+        side.own == subject
+            && is_one_stretch(subject)
+            && side.members(subject).all(|term| {
+                (term.is_capitalised || term.weight == 1 || term.kind == Kind::Code && is_exclusive)
+                    && !term.is_owner
+                    && term.link != Link::Of
+            })
+    };
+    let is_whole_subject = |side: &Side| side.subject & side.shared == 0;
+
+    is_named(x, x_subject)
+        && is_named(y, y_subject)
+        && (is_exclusive && is_whole_subject(x) && is_whole_subject(y) && pair.frame() >= 4
+            || pair.frame() >= LONG_FRAME + 4 && pair.is_lone_claim)
 }
 
 /// `negative` denies a clause all of which `positive` asserts.
@@ -307,9 +150,9 @@ fn denies(negative: &Side, positive: &Side) -> bool {
     let is_undone = positive.members(positive.own).any(|term| Usage::Undoing.fits(term));
     !is_undone
         && clauses.any(|clause| {
-            let is_substantial =
-                clause.iter().map(|term| term.weight).map(usize::from).sum::<usize>() > 2
-                    || clause[0].kind != Kind::Word;
+            let is_substantial = clause.iter().map(|term| usize::from(term.weight)).sum::<usize>()
+                > 2
+                || clause[0].kind != Kind::Word;
             clause.iter().all(is_asserted)
                 && is_substantial
                 && clause.iter().any(|term| !term.in_subject)

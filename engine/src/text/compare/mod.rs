@@ -1,12 +1,17 @@
 //! Whether one text supports or contradicts another, without a model. `docs/agreement.md` gives the rules.
 
+mod altered;
+mod answer;
+mod builder;
 mod conflict;
+mod focus;
 mod grammar;
 mod kinds;
 mod numerals;
 mod overlap;
 mod parse;
 mod quantity;
+mod rivals;
 mod roles;
 mod sketch;
 mod statement;
@@ -14,11 +19,13 @@ mod support;
 mod synonyms;
 mod term;
 mod usage;
+mod vocabulary;
 
 use serde::{Deserialize, Serialize};
 
+pub use focus::Focus;
 pub use sketch::{Sketch, may_relate};
-pub use statement::{Focus, Statement};
+pub use statement::Statement;
 
 /// How one statement bears on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -58,5 +65,8 @@ pub(super) fn same_terms(a: &str, b: &str) -> bool {
         };
         terms.iter().map(|term| is_value(term).then_some(term.key)).collect::<Option<Vec<_>>>()
     };
-    keys(a).is_some_and(|ours| !ours.is_empty() && Some(ours) == keys(b))
+    // Leading zeros belong to an identifier.
+    let is_padded = |text: &str| text.starts_with('0') && !text.contains([':', '.']);
+    is_padded(a) == is_padded(b)
+        && keys(a).is_some_and(|ours| !ours.is_empty() && Some(ours) == keys(b))
 }

@@ -1,9 +1,39 @@
-//! What two sentences share, seen from one of them.
+//! What two sentences share.
+//!
+//! Sizes are in half words, so that a Han character counts for half an English word.
 
 use super::kinds::is_kind_of;
-use super::term::{Kind, Sentence, Term, TermSet, places};
+use super::synonyms::word;
+use super::term::{Kind, Link, Sentence, Term, TermSet, places};
 use super::usage::Usage;
 
+/// Sentences that share this much are about the same thing, whatever their grammar.
+pub(super) const LONG_FRAME: usize = 14;
+
+pub(super) struct Pair<'a> {
+    pub x: Side<'a>,
+    pub y: Side<'a>,
+    pub is_close: bool,
+    /// One of the texts says nothing else, so its sentence cannot be leaning on a context that differs.
+    pub is_lone_claim: bool,
+}
+
+impl Pair<'_> {
+    /// The size of what they share.
+    pub fn frame(&self) -> usize {
+        self.x.weight(self.x.shared).min(self.y.weight(self.y.shared))
+    }
+
+    pub fn is_update(&self) -> bool {
+        self.x.sentence.mood.is_update || self.y.sentence.mood.is_update
+    }
+
+    pub fn answer_one_query(&self) -> bool {
+        self.x.sentence.answers_query && self.y.sentence.answers_query
+    }
+}
+
+/// One sentence, set against the other.
 pub(super) struct Side<'a> {
     pub sentence: Sentence<'a>,
     pub shared: TermSet,
@@ -17,12 +47,14 @@ pub(super) struct Side<'a> {
 impl<'a> Side<'a> {
     pub fn new(sentence: Sentence<'a>, other: &Sentence) -> Side<'a> {
         let shared = sentence.select(|ours| {
-            !ours.is_former
+            other.keys.may_contain(ours.key)
+                && !ours.is_former
+                && !is_ruled_out(ours, &sentence)
                 && other.terms.iter().any(|theirs| {
                     ours.is_same(theirs) && !theirs.is_former && !is_ruled_out(theirs, other)
                 })
         });
-        let shared = shared & !sentence.select(|ours| is_ruled_out(ours, &sentence));
+
         let clause_bit = |term: &Term| 1u64 << (term.clause % 64);
         let touched = sentence.members(shared).fold(0, |clauses, term| clauses | clause_bit(term));
         let with_subject = sentence
@@ -53,15 +85,23 @@ impl<'a> Side<'a> {
     }
 
     pub fn shares(&self, usage: Usage) -> bool {
-        self.members(self.shared).any(|term| usage.fits(term))
+        self.members(self.shared)
+            .any(|term| usage.fits(term) && !(usage == Usage::ManyValues && term.in_subject))
     }
 
     /// Own words and names that say more than "is".
     pub fn own_words(&self) -> TermSet {
-        self.own
-            & self.sentence.select(|term| {
-                term.kind == Kind::Name || term.kind == Kind::Word && !Usage::Linking.fits(term)
-            })
+        let is_light =
+            |term: &Term| Usage::Linking.fits(term) || term.in_subject && Usage::Anyone.fits(term);
+        self.filter(self.own, |term| {
+            term.kind == Kind::Name || term.kind == Kind::Word && !is_light(term)
+        })
+    }
+
+    pub fn filter(&self, set: TermSet, passes: impl Fn(&Term) -> bool) -> TermSet {
+        places(set)
+            .filter(|&at| passes(&self.sentence.terms[at]))
+            .fold(0, |kept, at| kept | 1 << at)
     }
 
     /// Own terms that say which thing is meant.
@@ -71,16 +111,22 @@ impl<'a> Side<'a> {
                 .members(other.own)
                 .any(|theirs| is_kind_of(term, theirs) || is_kind_of(theirs, term))
         };
+        // "Customers have a refund window of …" speaks of the subject of "The refund window is …".
+        let is_anyone = |term: &Term| {
+            (Usage::Anyone.fits(term) && self.subject.count_ones() == 1
+                || term.key == word("project") && term.link != Link::None)
+                && other.subject & other.own == 0
+        };
         let picks_thing = |term: &Term| {
             term.is_label
+                && (term.in_subject || other.members(other.own).any(|theirs| theirs.is_label))
                 || term.in_subject
                     && !term.kind.is_quantity()
                     && !Usage::Linking.fits(term)
                     && !is_alias(term)
+                    && !is_anyone(term)
         };
-        places(self.own)
-            .filter(|&at| picks_thing(&self.sentence.terms[at]))
-            .fold(0, |set, at| set | 1 << at)
+        self.filter(self.own, picks_thing)
     }
 }
 

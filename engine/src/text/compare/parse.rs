@@ -1,6 +1,7 @@
 //! Reduces a sentence to terms.
 
-use super::grammar::{Function, GRAMMAR, Tense};
+use super::builder::{Builder, Guess};
+use super::grammar::{Function, GRAMMAR};
 use super::numerals::NUMERALS;
 use super::quantity::{self, Lead};
 use super::roles;
@@ -20,11 +21,8 @@ pub(super) fn parse(sentence: &str, terms: &mut Vec<Term>) -> Mood {
     let mut parser = Parser {
         text: sentence,
         words: tokens(sentence),
-        terms,
-        first,
-        mood,
-        clause: Clause::new(0, first),
-        lead: Lead::None,
+        out: Builder::new(terms, mood),
+        symbols: 0,
     };
     let mut targets = target_spans(sentence).peekable();
     while let Some(token) = parser.words.next() {
@@ -35,13 +33,13 @@ pub(super) fn parse(sentence: &str, terms: &mut Vec<Term>) -> Mood {
                     || sentence[span.clone()].parse::<u32>().is_err() =>
             {
                 parser.words.skip_to(span.end);
-                parser.push(target(kind, &sentence[span]));
+                parser.out.push(target(kind, &sentence[span]));
             }
             _ => parser.read(token),
         }
     }
-    parser.close_clause();
-    let mood = parser.mood;
+    parser.out.close_clause();
+    let mood = Mood { is_code: parser.symbols >= 3, ..parser.out.mood };
     roles::rank(&mut terms[first..]);
     mood
 }
@@ -57,52 +55,12 @@ fn target(kind: TargetKind, written: &str) -> Term {
     }
 }
 
-struct Clause {
-    number: u8,
-    /// Where its terms begin.
-    start: usize,
-    /// Where its predicate begins, once that is known.
-    verb: Option<usize>,
-    /// The predicate was taken to begin at a colon or a likely verb, and a surer sign may yet come.
-    guess: Option<Guess>,
-    link: Link,
-    starts_phrase: bool,
-    is_negated: bool,
-    is_former: bool,
-    is_change: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Guess {
-    Colon,
-    Verb,
-}
-
-impl Clause {
-    fn new(number: u8, start: usize) -> Clause {
-        Clause {
-            number,
-            start,
-            verb: None,
-            guess: None,
-            link: Link::None,
-            starts_phrase: true,
-            is_negated: false,
-            is_former: false,
-            is_change: false,
-        }
-    }
-}
-
 struct Parser<'a> {
     text: &'a str,
     words: Tokens<'a>,
-    terms: &'a mut Vec<Term>,
-    /// Where this sentence's terms begin.
-    first: usize,
-    mood: Mood,
-    clause: Clause,
-    lead: Lead,
+    out: Builder<'a>,
+    /// How many marks were of the kinds that programs use.
+    symbols: usize,
 }
 
 impl Parser<'_> {
@@ -127,7 +85,14 @@ impl Parser<'_> {
         match (function, synonym) {
             (Some(entry), _) if synonym.is_none_or(|synonym| synonym.words <= entry.words) => {
                 self.pass(entry.words - 1);
+                let is_common = token.end - token.start < 4
+                    || matches!(entry.meaning, Function::Copula(_))
+                    || ["some", "that"].contains(&token.text(self.text));
+                let count = self.out.terms.len();
                 self.function(entry.meaning, entry.key, &token);
+                if !is_common && self.out.terms.len() == count {
+                    self.out.dropped = entry.key.byte() | 1;
+                }
             }
             (_, Some(entry)) => {
                 self.pass(entry.words - 1);
@@ -162,28 +127,39 @@ impl Parser<'_> {
     fn mark(&mut self, mark: char, token: &Token) {
         let (before, after) = (&self.text[..token.start], &self.text[token.end..]);
         let before_digit = after.starts_with(|c: char| c.is_ascii_digit());
+        self.symbols += usize::from(
+            matches!(mark, '{' | '}' | '[' | '=' | '<' | '|' | '\\' | '_')
+                || mark == '(' && !before.ends_with(' ')
+                || mark == ':' && after.starts_with(|c: char| c == ':' || c.is_ascii_alphabetic()),
+        );
         match mark {
-            ',' if self.terms[self.first..].last().is_some_and(|last| last.kind == Kind::Day)
+            ',' if self.out.terms[self.out.first..]
+                .last()
+                .is_some_and(|last| last.kind == Kind::Day)
                 && after.trim_start().starts_with(['1', '2']) => {}
-            ',' | ';' | '—' | '–' if !before_digit || mark == ',' => self.close_clause(),
-            ':' | '=' if self.clause.verb.is_none() => {
-                self.predicate(Some(Guess::Colon));
-                self.tie(Link::Is);
+            ',' | ';' | '—' | '–' if !before_digit || mark == ',' => self.out.close_clause(),
+            ':' | '='
+                if self.out.clause.verb.is_none()
+                    && !after.starts_with(mark)
+                    && !before.ends_with(mark) =>
+            {
+                self.out.predicate(Some(Guess::Colon));
+                self.out.tie(Link::Is);
             }
-            '$' | '€' | '£' | '¥' => self.lead = Lead::Currency(mark),
+            '$' | '€' | '£' | '¥' => self.out.lead = Lead::Currency(mark),
             '-' | '−'
                 if before_digit
                     && !before.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '%') =>
             {
-                self.lead = Lead::Minus
+                self.out.lead = Lead::Minus
             }
             '+' | '#' if before.ends_with(|c: char| c.is_ascii_alphabetic()) => {
-                self.push(Term::new(token.key, Kind::Name))
+                self.out.push(Term::new(token.key, Kind::Name))
             }
             '<' | '>' | '≤' | '≥' | '≠' if after.starts_with([' ', '=']) || before_digit => {
-                self.push(Term::new(token.key, Kind::Word))
+                self.out.push(Term::new(token.key, Kind::Word))
             }
-            '(' | ')' | '、' => self.clause.starts_phrase = true,
+            '(' | ')' | '、' => self.out.clause.starts_phrase = true,
             _ => {}
         }
     }
@@ -211,15 +187,18 @@ impl Parser<'_> {
             || code.contains('.')
                 && code.ends_with("10")
                 && code.len() == 4
-                && self.lead == Lead::None;
-        let ends_word =
-            |length: usize| !rest[length..].starts_with(|c: char| c.is_ascii_alphanumeric());
+                && self.out.lead == Lead::None;
+        let ends_word = |length: usize| {
+            !rest.as_bytes()[length - 1..]
+                .first_chunk::<2>()
+                .is_some_and(|pair| pair.iter().all(u8::is_ascii_alphanumeric))
+        };
         if !is_digit_first || is_version || !self.quantity(token.start, ends_word) {
             self.words.skip_to(token.start + code.len());
             let code =
                 code.strip_prefix('v').filter(|version| version.contains('.')).unwrap_or(code);
             let letters = code.bytes().filter(|byte| !matches!(byte, b'-' | b'_'));
-            self.push(Term::new(letters.fold(Key::EMPTY, Key::with_letter), Kind::Code));
+            self.out.push(Term::new(letters.fold(Key::EMPTY, Key::with_letter), Kind::Code));
         }
         true
     }
@@ -231,11 +210,11 @@ impl Parser<'_> {
             .starts_with(|c| "个次名位人条件种本台张份只家项场倍层页章款届座辆".contains(c));
         let is_sure = token.shape == Shape::Word
             || is_counted
-            || self.clause.link == Link::Is && self.clause.starts_phrase
+            || self.out.clause.link == Link::Is && self.out.clause.starts_phrase
             || self.text[..token.start].ends_with('第');
         let is_read =
             self.quantity(token.start, |length| is_sure || length > token.end - token.start);
-        if let Some(last) = self.terms.last_mut().filter(|_| is_read) {
+        if let Some(last) = self.out.terms.last_mut().filter(|_| is_read) {
             last.is_article = last.key == quantity::value(Kind::Number, 1.0).key
                 && !token.text(self.text).ends_with("st");
         }
@@ -244,8 +223,9 @@ impl Parser<'_> {
 
     fn quantity(&mut self, start: usize, accepts: impl Fn(usize) -> bool) -> bool {
         let follows_month =
-            self.terms[self.first..].last().is_some_and(|last| last.kind == Kind::Month);
-        let lead = if follows_month && self.lead == Lead::None { Lead::Month } else { self.lead };
+            self.out.terms[self.out.first..].last().is_some_and(|last| last.kind == Kind::Month);
+        let lead =
+            if follows_month && self.out.lead == Lead::None { Lead::Month } else { self.out.lead };
         let mut values = Vec::new();
         let Some(length) = quantity::read(&self.text[start..], lead, &mut values)
             .filter(|&length| accepts(length))
@@ -254,17 +234,8 @@ impl Parser<'_> {
         };
         self.words.skip_to(start + length);
         for value in values {
-            let noun = self.terms[self.clause.start..]
-                .last()
-                .filter(|last| !self.clause.starts_phrase && !last.kind.is_quantity());
-            let is_numbered = |noun: &Term| {
-                self.clause.verb.is_none() && noun.weight > 1 || Usage::Numbered.fits(noun)
-            };
-            self.push(Term {
-                is_label: value.kind == Kind::Number && noun.is_some_and(is_numbered),
-                ..value
-            });
-            quantity::order_date(&mut self.terms[self.first..]);
+            self.out.push(value);
+            quantity::order_date(&mut self.out.terms[self.out.first..]);
         }
         true
     }
@@ -274,7 +245,7 @@ impl Parser<'_> {
         let owner = written.strip_suffix("'s");
         let is_capitalised = written.starts_with(char::is_uppercase);
         let is_name = is_capitalised
-            && (self.terms.len() > self.first
+            && (self.out.terms.len() > self.out.first
                 || token.start > 1
                 || written.bytes().skip(1).any(|byte| byte.is_ascii_uppercase()));
         let bare = owner.unwrap_or(written).as_bytes();
@@ -289,98 +260,115 @@ impl Parser<'_> {
             },
             ..Term::new(key, if is_name { Kind::Name } else { Kind::Word })
         };
-        let is_open = self.clause.verb.is_none() || self.clause.guess == Some(Guess::Colon);
+        let is_open = self.out.clause.verb.is_none() || self.out.clause.guess == Some(Guess::Colon);
         if is_open
             && !is_name
-            && self.terms.len() > self.clause.start
-            && (!self.clause.starts_phrase || token.shape == Shape::Han || self.clause.is_negated)
+            && self.out.terms.len() > self.out.clause.start
+            && (!self.out.clause.starts_phrase
+                || token.shape == Shape::Han
+                || self.out.clause.is_negated)
         {
             let is_inflected = matches!(bare, [.., b'e', b'd'] | [.., b'a'..=b'r' | b't' | b'w'..=b'y', b's'])
                 && bare.len() > 3;
             if Usage::Verb.fits(&term)
-                || is_inflected && owner.is_none() && self.clause.verb.is_none()
+                || is_inflected && owner.is_none() && self.out.clause.verb.is_none()
             {
-                self.predicate(Some(Guess::Verb));
-                self.clause.link = Link::None;
+                self.out.predicate(Some(Guess::Verb));
+                self.out.clause.link = Link::None;
             }
         }
-        self.push(term);
+        if self.out.terms.len() == self.out.first
+            && token.shape == Shape::Word
+            && term.ending == Ending::Other
+            && Usage::Command.fits(&term)
+        {
+            self.out.predicate(Some(Guess::Verb));
+        }
+        self.out.push(term);
         if owner.is_some() {
-            roles::mark_owner(&mut self.terms[self.clause.start..]);
-            self.clause.starts_phrase = true;
+            roles::mark_owner(&mut self.out.terms[self.out.clause.start..]);
+            self.out.clause.starts_phrase = true;
         }
     }
 
     fn function(&mut self, function: Function, key: Key, token: &Token) {
         match function {
-            Function::Content => return self.push(Term::new(key, Kind::Word)),
+            Function::Content => return self.out.push(Term::new(key, Kind::Word)),
             Function::Person(person) => {
-                self.push(Term::new(Key::of(person.as_bytes()), Kind::Word));
+                self.out.push(Term::new(stem_key(person.as_bytes()), Kind::Word));
                 if token.text(self.text).contains('\'') {
-                    self.predicate(None);
+                    self.out.predicate(None);
                 }
                 return;
             }
             Function::Month(month) => {
-                self.push(quantity::value(Kind::Month, month.into()));
-                return quantity::order_date(&mut self.terms[self.first..]);
+                self.out.push(quantity::value(Kind::Month, month.into()));
+                return quantity::order_date(&mut self.out.terms[self.out.first..]);
             }
-            Function::Weekday(day) => return self.push(quantity::value(Kind::Weekday, day.into())),
+            Function::Weekday(day) => {
+                return self.out.push(quantity::value(Kind::Weekday, day.into()));
+            }
             Function::Filler => {}
-            Function::Auxiliary => self.predicate(None),
-            Function::Copula(tense) => self.copula(tense),
-            Function::Negation => self.clause.is_negated = true,
+            Function::Auxiliary => self.out.predicate(None),
+            Function::Copula(tense) => self.out.copula(tense),
+            Function::Negation => self.out.clause.is_negated = true,
             Function::NegatedAuxiliary => {
-                self.predicate(None);
-                self.clause.is_negated = true;
+                self.out.predicate(None);
+                self.out.clause.is_negated = true;
             }
             Function::NegatedCopula(tense) => {
-                self.copula(tense);
-                self.clause.is_negated = true;
+                self.out.copula(tense);
+                self.out.clause.is_negated = true;
             }
             Function::Denial => {
-                self.close_clause();
-                self.clause.is_negated = true;
+                self.out.close_clause();
+                self.out.clause.is_negated = true;
             }
-            Function::Tie(Link::And) if self.clause.verb.is_some() && self.begins_clause() => {
-                self.close_clause()
+            Function::Tie(Link::And) if self.out.clause.verb.is_some() && self.begins_clause() => {
+                self.out.close_clause()
             }
             Function::Tie(link) => {
                 if token.shape == Shape::Han && link == Link::At {
-                    self.predicate(Some(Guess::Verb));
+                    self.out.predicate(Some(Guess::Verb));
                 }
-                self.clause.is_former = link == Link::From && self.clause.is_change
-                    || self.clause.is_former && !self.clause.is_change;
-                self.tie(link);
+                self.out.clause.is_former = link == Link::From && self.out.clause.is_change
+                    || self.out.clause.is_former && !self.out.clause.is_change;
+                self.out.tie(link);
             }
             Function::Choice => {
-                self.mood.has_choice = true;
-                self.tie(Link::And);
+                self.out.mood.has_choice = true;
+                self.out.tie(Link::And);
             }
-            Function::NewClause => self.close_clause(),
+            Function::However if self.out.terms.len() > self.out.clause.start => {
+                self.out.clause.is_negated = true
+            }
+            Function::NewClause | Function::However => self.out.close_clause(),
             Function::Hedge => {
-                self.mood.is_hedged = true;
-                self.push(Term::new(stem_key(token.text(self.text).as_bytes()), Kind::Word));
+                self.out.mood.is_hedged = true;
+                self.out.mood.is_conditional |= self.out.terms.len() == self.out.first;
+                self.out.push(Term::new(stem_key(token.text(self.text).as_bytes()), Kind::Word));
             }
-            Function::Asking if token.shape == Shape::Word && self.terms.len() > self.first => {
-                self.close_clause()
+            Function::Asking
+                if token.shape == Shape::Word && self.out.terms.len() > self.out.first =>
+            {
+                self.out.close_clause()
             }
             Function::Asking => {}
-            Function::Update => self.mood.is_update = true,
+            Function::Update => return self.out.mood.is_update = true,
             Function::Change => {
-                self.predicate(None);
-                (self.mood.is_update, self.clause.is_change) = (true, true);
+                self.out.predicate(None);
+                (self.out.mood.is_update, self.out.clause.is_change) = (true, true);
                 if token.shape == Shape::Han {
-                    roles::mark_former(&mut self.terms[self.clause.start..]);
+                    roles::mark_former(&mut self.out.terms[self.out.clause.start..]);
                 }
-                self.tie(Link::None);
+                self.out.tie(Link::None);
             }
-            Function::Former => self.clause.is_former = true,
-            Function::Inverted => self.mood.is_inverted = true,
-            Function::Afternoon => self.lead = Lead::Afternoon,
-            Function::Percent => self.lead = Lead::Percent,
+            Function::Former => self.out.clause.is_former = true,
+            Function::Inverted => self.out.mood.is_inverted = true,
+            Function::Afternoon => self.out.lead = Lead::Afternoon,
+            Function::Percent => self.out.lead = Lead::Percent,
         }
-        self.clause.starts_phrase = true;
+        self.out.clause.starts_phrase = true;
     }
 
     /// Whether a verb comes soon, so that an "and" joins clauses and not nouns.
@@ -403,52 +391,5 @@ impl Parser<'_> {
                     | Function::Negation
             )
         )
-    }
-
-    fn copula(&mut self, tense: Tense) {
-        self.predicate(None);
-        self.tie(Link::Is);
-        self.mood.is_past |= tense == Tense::Past;
-        self.mood.is_present |= tense == Tense::Present;
-    }
-
-    fn tie(&mut self, link: Link) {
-        self.mood.has_copula |= link == Link::Is;
-        (self.clause.link, self.clause.starts_phrase) = (link, true);
-    }
-
-    /// Ends the subject here, unless it has surely ended already.
-    fn predicate(&mut self, guess: Option<Guess>) {
-        match (self.clause.verb, self.clause.guess) {
-            // What came before the colon was a heading or a speaker.
-            (Some(colon), Some(Guess::Colon)) => {
-                self.clause.number = self.clause.number.saturating_add(1);
-                self.clause.start = colon;
-                for term in &mut self.terms[colon..] {
-                    term.clause = self.clause.number;
-                    term.link = if term.link == Link::Is { Link::None } else { term.link };
-                }
-            }
-            (Some(_), Some(Guess::Verb)) if guess.is_none() => {}
-            (Some(_), _) => return,
-            (None, _) => {}
-        }
-        (self.clause.verb, self.clause.guess) = (Some(self.terms.len()), guess);
-    }
-
-    fn push(&mut self, term: Term) {
-        let Clause { number, link, starts_phrase, is_former, .. } = self.clause;
-        self.terms.push(Term { clause: number, link, starts_phrase, is_former, ..term });
-        (self.clause.starts_phrase, self.lead) = (false, Lead::None);
-    }
-
-    fn close_clause(&mut self) {
-        let Clause { number, start, verb, is_negated, .. } = self.clause;
-        for (at, term) in self.terms.iter_mut().enumerate().skip(start) {
-            term.is_negated = is_negated;
-            term.in_subject = verb.is_some_and(|verb| at < verb);
-        }
-        let is_empty = self.terms.len() == start;
-        self.clause = Clause::new(number.saturating_add(u8::from(!is_empty)), self.terms.len());
     }
 }

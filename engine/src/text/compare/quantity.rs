@@ -81,6 +81,12 @@ pub(super) fn read(text: &str, lead: Lead, terms: &mut Vec<Term>) -> Option<usiz
     let hyphen = usize::from(text[end..].starts_with('-'));
     let mut after = tokens(&text[end + hyphen..]);
     let unit = UNITS.longest(after.clone().map(|word| word.stem(&text[end + hyphen..])));
+    // The 周 of 周一 begins a weekday.
+    let is_weekday = |rest: &str| {
+        rest.strip_prefix('周')
+            .is_some_and(|day| day.starts_with(['一', '二', '三', '四', '五', '六', '日']))
+    };
+    let unit = unit.filter(|_| !is_weekday(text[end..].trim_start()));
     let unit_end =
         unit.and_then(|unit| after.nth(unit.words - 1)).map_or(end, |last| end + hyphen + last.end);
     amount *= if lead == Lead::Minus { -1.0 } else { 1.0 };
@@ -178,7 +184,6 @@ pub(super) fn order_date(terms: &mut [Term]) {
             if let Some(day) = day_for(before) {
                 (month.key, month.kind, before.key, before.kind) =
                     (value(Kind::Day, day).key, Kind::Day, month.key, Kind::Month);
-                before.is_label = false;
             }
         }
         [.., month, day, year]

@@ -1,6 +1,7 @@
 //! Who does what to whom, as far as word order and prepositions show it.
 
 use super::term::{Ending, Kind, Link, MAX_TERMS, Sentence, Term};
+use super::usage::Usage;
 
 /// Marks the phrase that `clause` ends with as an owner: "Alice's" is "of Alice".
 pub(super) fn mark_owner(clause: &mut [Term]) {
@@ -16,6 +17,24 @@ pub(super) fn mark_owner(clause: &mut [Term]) {
 pub(super) fn mark_former(clause: &mut [Term]) {
     let old = clause.iter_mut().rev().take_while(|term| matches!(term.link, Link::From | Link::By));
     old.for_each(|term| term.is_former = true);
+}
+
+/// Marks the numbers that say which thing is meant: "order 1001", "room 5 is free", "revenue in 2023 was".
+pub(super) fn mark_labels(clause: &mut [Term]) {
+    for at in 1..clause.len() {
+        let (noun, number) = (&clause[at - 1], &clause[at]);
+        if number.kind == Kind::Number && !noun.kind.is_quantity() {
+            let has_value_next = clause
+                .get(at + 1)
+                .is_some_and(|next| next.kind.is_quantity() && next.kind != Kind::Month);
+            let is_attached = !number.starts_phrase
+                || matches!(number.link, Link::At | Link::For) && number.in_subject;
+            clause[at].is_label = is_attached
+                && (number.in_subject && noun.weight > 1
+                    || has_value_next
+                    || Usage::Numbered.fits(noun));
+        }
+    }
 }
 
 /// Ranks terms in the order of an active sentence without possessives.

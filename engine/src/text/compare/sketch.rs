@@ -1,58 +1,43 @@
 //! A cheap test that two texts are too far apart to be worth analysing.
 
-use super::grammar::{Function, GRAMMAR};
-use super::term::KeyFilter;
-use crate::text::lexicon::Key;
+use super::vocabulary::Vocabulary;
 use crate::text::sentences::sentences;
-use crate::text::tokens::{Shape, tokens};
 
-/// Later sentences share the last filter.
+/// Later sentences share the last vocabulary.
 const MAX_SENTENCES: usize = 32;
-/// Words are compared by their first letters, which inflection leaves alone.
-const PREFIX: usize = 4;
 
 /// The vocabulary of each sentence of a text. Build one for each hit, then test pairs.
 #[derive(Clone, Debug)]
 pub struct Sketch {
-    sentences: Vec<(KeyFilter, u32)>,
+    sentences: Vec<Vocabulary>,
 }
 
 impl Sketch {
     /// Reads `text` once.
     pub fn new(text: &str) -> Sketch {
-        let text = crate::text::fold::readable(text);
-        let mut filters: Vec<(KeyFilter, u32)> = Vec::new();
-        for sentence in sentences(&text).map(|span| &text[span]) {
-            let mut filter = if filters.len() == MAX_SENTENCES {
-                filters.pop().unwrap_or_default().0
-            } else {
-                KeyFilter::default()
-            };
-            for word in tokens(sentence).filter(|word| !word.is_mark()) {
-                let letters = word.text(sentence).as_bytes();
-                if word.shape == Shape::Word && letters.len() > PREFIX {
-                    filter.insert(Key::of(&letters[..PREFIX]));
-                } else if GRAMMAR
-                    .get(word.key)
-                    .is_none_or(|function| matches!(function, Function::Person(_)))
-                {
-                    filter.insert(word.key);
-                }
-            }
-            filters.push((filter, filter.count()));
-        }
-        Sketch { sentences: filters }
+        let mut spans = sentences(text);
+        let mut sentences: Vec<_> =
+            spans.by_ref().take(MAX_SENTENCES).map(|span| Vocabulary::of(&text[span])).collect();
+        sentences.extend(spans.next().map(|span| Vocabulary::of(&text[span.start..])));
+        Sketch { sentences }
     }
 
-    /// Whether a sentence of each shares enough with the other. If not, the relation is almost surely unknown.
+    /// Whether a sentence of one has most of the words of a sentence of the other. If not, the relation is almost
+    /// always unknown.
     pub fn may_relate(&self, other: &Sketch) -> bool {
-        self.sentences.iter().any(|(ours, our_count)| {
-            other.sentences.iter().any(|(theirs, their_count)| {
-                let (shared, smaller) = (ours.shared(theirs), *our_count.min(their_count));
-                smaller > 1
-                    && shared * 5 >= smaller * 2 - u32::from(smaller == 3)
-                    && (shared > 1 || *our_count.max(their_count) <= 6)
-                    || shared == *our_count.max(their_count)
+        // A pleasantry inside a longer text shares a word or two with many others, and means nothing by it.
+        let has_lone_claim = self.sentences.len() == 1 || other.sentences.len() == 1;
+        self.sentences.iter().any(|ours| {
+            other.sentences.iter().any(|theirs| {
+                let (smaller, larger) =
+                    (ours.size().min(theirs.size()), ours.size().max(theirs.size()));
+                let least = match smaller {
+                    0..=4 if has_lone_claim && larger <= 5 => 1,
+                    0..=8 if has_lone_claim && larger <= 10 => 2,
+                    0..=4 => 2,
+                    _ => smaller.div_ceil(2),
+                };
+                ours.shared(theirs) >= least.min(larger)
             })
         })
     }

@@ -1,37 +1,18 @@
 //! A text analysed once, for comparison with many others.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
+use super::focus::Focus;
+use super::grammar::{Function, GRAMMAR};
+use super::overlap::is_one_stretch;
 use super::parse::parse;
-use super::term::{KeyFilter, Kind, Link, MAX_TERMS, Mood, Sentence, Term};
+use super::term::{
+    Ending, KeyFilter, Kind, Link, MAX_TERMS, Mood, Sentence, Term, TermSet, sorted_keys,
+};
 use crate::text::fold::readable;
 use crate::text::lexicon::Key;
-use crate::text::sentences::sentences;
-
-/// The terms of a query, which decide the sentences that are compared. The default selects every sentence.
-#[derive(Clone, Debug, Default)]
-pub struct Focus {
-    keys: Vec<Key>,
-}
-
-impl Focus {
-    /// Analyses `query` once, for use with every hit.
-    pub fn new(query: &str) -> Focus {
-        let mut terms = Vec::new();
-        parse(&readable(query), &mut terms);
-        let mut keys: Vec<Key> = terms.iter().map(|term| term.key).collect();
-        keys.sort_unstable();
-        keys.dedup();
-        Focus { keys }
-    }
-
-    fn shared_with(&self, terms: &[Term]) -> usize {
-        let is_first = |at: usize| terms[..at].iter().all(|earlier| earlier.key != terms[at].key);
-        (0..terms.len())
-            .filter(|&at| self.keys.binary_search(&terms[at].key).is_ok() && is_first(at))
-            .count()
-    }
-}
+use crate::text::tokens::tokens;
 
 /// The sentences of a text that bear on a query.
 #[derive(Clone, Debug)]
@@ -39,6 +20,8 @@ pub struct Statement {
     terms: Vec<Term>,
     parts: Vec<Part>,
     digest: Key,
+    /// Sorted, and built only if needed.
+    keys: OnceLock<Vec<Key>>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,8 +32,16 @@ pub(super) struct Part {
     /// How many of the query's terms it has.
     relevance: usize,
     answers_query: bool,
+    answer: TermSet,
     /// It bears on the query enough that support for the text must cover it.
     pub is_claimed: bool,
+}
+
+impl Part {
+    /// Whether it has at least two of the query's terms.
+    pub fn is_asked(&self) -> bool {
+        self.relevance >= 2
+    }
 }
 
 impl Statement {
@@ -65,10 +56,14 @@ impl Statement {
         let digest = text.trim().as_bytes().chunks(8).fold(Key::EMPTY, |digest, chunk| {
             digest.with(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)))
         });
-        let mut statement =
-            Statement { terms: Vec::with_capacity(text.len() / 6 + 4), parts: Vec::new(), digest };
+        let mut statement = Statement {
+            terms: Vec::with_capacity(text.len() / 6 + 4),
+            parts: Vec::new(),
+            digest,
+            keys: OnceLock::new(),
+        };
         let mut open_question = None;
-        for sentence in sentences(&text) {
+        for sentence in focus.candidates(&text) {
             let start = statement.terms.len();
             let mood = parse(&text[sentence.clone()], &mut statement.terms);
             let terms = start..statement.terms.len();
@@ -99,19 +94,12 @@ impl Statement {
     ///
     /// With this as the claim and `other` as the premise, `true` is a reason to refuse a model's "entails".
     pub fn differs_in_specifics(&self, other: &Statement) -> bool {
-        let mut theirs: Vec<Key> = other.terms.iter().map(|term| term.key).collect();
-        theirs.sort_unstable();
-        let lacks = |term: &Term| theirs.binary_search(&term.key).is_err();
+        let lacks = |term: &Term| !other.mentions(term);
         // A capital at the start of a sentence shows a name only beside another that has taken its place.
-        let is_bare_capital = |term: &&Term| {
-            term.is_capitalised && term.in_subject && term.ending == super::term::Ending::Other
-        };
-        let has_rival_subject = other
-            .terms
-            .iter()
-            .filter(is_bare_capital)
-            .take(MAX_TERMS)
-            .any(|rival| self.terms.iter().all(|term| term.key != rival.key));
+        let is_bare_capital =
+            |term: &&Term| term.is_capitalised && term.in_subject && term.ending == Ending::Other;
+        let has_rival_subject =
+            other.terms.iter().filter(is_bare_capital).any(|rival| !self.mentions(rival));
         let claimed = self
             .parts
             .iter()
@@ -125,8 +113,28 @@ impl Statement {
             .any(lacks)
     }
 
+    pub(super) fn mentions(&self, term: &Term) -> bool {
+        let keys = self.keys.get_or_init(|| sorted_keys(&self.terms));
+        keys.binary_search(&term.key).is_ok()
+    }
+
     pub(super) fn is_copy_of(&self, other: &Statement) -> bool {
         self.digest == other.digest && !self.terms.is_empty()
+    }
+
+    /// Orders statements by length, and arbitrarily but always alike among equals.
+    pub(super) fn brevity(&self) -> impl Ord {
+        (self.parts.len(), self.digest)
+    }
+
+    /// As many parts as one side of a comparison may have, so that the work is linear in the other.
+    pub(super) fn leading_parts(&self) -> &[Part] {
+        const MAX_COMPARED_TERMS: usize = 512;
+        let totals = self.parts.iter().scan(0, |total, part| {
+            *total += part.terms.len();
+            Some(*total)
+        });
+        &self.parts[..totals.take_while(|&total| total <= MAX_COMPARED_TERMS).count()]
     }
 
     pub(super) fn parts(&self) -> &[Part] {
@@ -138,6 +146,8 @@ impl Statement {
             terms: &self.terms[part.terms.clone()],
             mood: part.mood,
             answers_query: part.answers_query,
+            keys: part.keys,
+            answer: part.answer,
         }
     }
 
@@ -147,17 +157,41 @@ impl Statement {
             let mut keys = KeyFilter::default();
             self.terms[terms.clone()].iter().for_each(|term| keys.insert(term.key));
             let relevance = focus.shared_with(&self.terms[terms.clone()]);
-            let answers_query = relevance == focus.keys.len() && relevance >= 2;
-            self.parts.push(Part { terms, mood, keys, relevance, answers_query, is_claimed: true });
+            let answers_query = relevance == focus.size() && relevance >= 2;
+            let sentence = Sentence {
+                terms: &self.terms[terms.clone()],
+                mood,
+                answers_query,
+                keys,
+                answer: 0,
+            };
+            let unasked = if answers_query { sentence.select(|term| !focus.has(term)) } else { 0 };
+            let is_value = sentence
+                .members(unasked)
+                .next()
+                .is_some_and(|term| term.kind != Kind::Word && !term.in_subject);
+            let answer = if is_value && is_one_stretch(unasked) { unasked } else { 0 };
+            self.parts.push(Part {
+                terms,
+                mood,
+                keys,
+                relevance,
+                answers_query,
+                answer,
+                is_claimed: true,
+            });
         }
     }
 
-    /// Whether `answer` makes sense only with `question`: it is short, and has no subject of its own.
+    /// Whether `answer` makes sense only with `question`: it is short, and does not restate the subject.
     fn is_bare_answer(&self, question: &Range<usize>, answer: &Range<usize>) -> bool {
         const MAX_ANSWER: usize = 12;
         (1..=MAX_ANSWER).contains(&answer.len())
             && question.len() + answer.len() <= MAX_TERMS
-            && !self.terms[answer.clone()].iter().any(|term| term.in_subject)
+            && !self.terms[answer.clone()].iter().any(|term| {
+                term.in_subject
+                    && self.terms[question.clone()].iter().any(|asked| asked.key == term.key)
+            })
     }
 
     /// Reads "What is the port? 8080." as "The port is 8080."
@@ -179,13 +213,14 @@ impl Statement {
             }
         }
         self.add(question.start..answer.end, Mood { has_copula: true, ..mood }, focus);
+        if let Some(part) = self.parts.last_mut() {
+            part.answer = TermSet::MAX >> (MAX_TERMS - answer.len()) << question.len();
+        }
     }
 }
 
 /// Whether a question is answered by a value, and not by yes or no.
 fn asks_for_value(question: &str) -> bool {
-    use super::grammar::{Function, GRAMMAR};
-    use crate::text::tokens::tokens;
     let asks = |at: usize| {
         GRAMMAR
             .longest(tokens(&question[at..]).map(|word| word.key))

@@ -71,6 +71,8 @@ pub(super) struct Term {
     pub key: Key,
     /// A digest of the word as written, which tells "Robert" from "Roberts".
     pub spelling: u8,
+    /// A digest of the word before it, if that was dropped though it is not among the most common. Else zero.
+    pub after: u8,
     pub kind: Kind,
     pub link: Link,
     pub clause: u8,
@@ -99,6 +101,7 @@ impl Term {
         Term {
             key,
             spelling: 0,
+            after: 0,
             kind,
             link: Link::None,
             clause: 0,
@@ -131,6 +134,8 @@ pub(super) struct Mood {
     pub is_question: bool,
     /// It has a condition, a doubt or hearsay in it.
     pub is_hedged: bool,
+    /// It begins with one.
+    pub is_conditional: bool,
     /// It announces a change or a correction.
     pub is_update: bool,
     pub has_copula: bool,
@@ -140,6 +145,8 @@ pub(super) struct Mood {
     pub is_inverted: bool,
     /// It offers alternatives, and so asserts none of them.
     pub has_choice: bool,
+    /// It has the punctuation of a program.
+    pub is_code: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -148,6 +155,9 @@ pub(super) struct Sentence<'a> {
     pub mood: Mood,
     /// It has every term of the query.
     pub answers_query: bool,
+    pub keys: KeyFilter,
+    /// If it is no more than a question and its answer, the terms of the answer.
+    pub answer: TermSet,
 }
 
 impl<'a> Sentence<'a> {
@@ -183,6 +193,10 @@ impl KeyFilter {
         self.0[usize::from(key.byte() / 64)] |= 1 << (key.byte() % 64);
     }
 
+    pub fn may_contain(&self, key: Key) -> bool {
+        self.0[usize::from(key.byte() / 64)] >> (key.byte() % 64) & 1 == 1
+    }
+
     pub fn shared(&self, other: &KeyFilter) -> u32 {
         self.0.iter().zip(other.0).map(|(ours, theirs)| (ours & theirs).count_ones()).sum()
     }
@@ -190,4 +204,11 @@ impl KeyFilter {
     pub fn count(&self) -> u32 {
         self.shared(self)
     }
+}
+
+pub(super) fn sorted_keys(terms: &[Term]) -> Vec<Key> {
+    let mut keys: Vec<Key> = terms.iter().map(|term| term.key).collect();
+    keys.sort_unstable();
+    keys.dedup();
+    keys
 }

@@ -21,6 +21,14 @@ pub(super) enum Usage {
     Undoing,
     /// One end of a range, whose value says nothing of the other end.
     Bound,
+    /// At the start of a sentence, it gives an order.
+    Command,
+    /// A subject that stands for whoever the statement concerns.
+    Anyone,
+    /// Takes many objects, unless they are alternatives.
+    Choosing,
+    /// One of the many things that can be said of a thing at once.
+    Quality,
 }
 
 #[rustfmt::skip]
@@ -29,19 +37,25 @@ static USAGES: Lexicon<Usage, 1024> = Lexicon::new(Forms::Stemmed, &[
         begin eat drink write win lose meet lead teach think know say tell see build hold wear ride drive speak talk
         include allow accept visit born found invent discover can cannot must should expire belong"),
     (Usage::Linking, "locate host set schedule run listen serve available reach held hold occur happen stand use point
-        configure value equal total number go live find found take place plan address name last remain 位 定 设"),
+        configure value equal total number go live find found take place plan address name last remain send pay 位 定 设"),
     (Usage::OneValue, "favourite default name colour language region branch editor status address password version capital
         city country timezone format theme mode level owner manager ceo author president nickname code title type role
-        framework engine backend provider vendor shell license licence currency method password live born prefer locate
+        framework engine backend provider vendor shell license licence currency method password live born locate
         headquarter employer answer winner"),
     (Usage::OneSubject, "capital ceo author owner president founder manager lead winner maintainer chair win invent found
         discover write direct largest biggest highest tallest longest oldest"),
     (Usage::ManyValues, "like dislike want support include visit buy eat drink see know meet go play watch read try learn
         can provide offer add fix thank feel sound look love make take get say tell talk help share check import return"),
     (Usage::Numbered, "order ticket issue invoice bug article section chapter step item case table figure page line task
-        request pr number paragraph part note rule flight record user customer patient node"),
+        request pr number paragraph part note rule flight record user customer patient"),
     (Usage::Undoing, "without fail refuse reject stop cease except forbid unable false fake former ex hardly rarely seldom
-        wrong incorrect untrue outdated obsolete until lack 假 错 误"),
+        wrong incorrect untrue outdated obsolete until lack 假 错 误 不断 不错"),
+    (Usage::Command, "use send pay set run contact call connect deploy wire transfer submit put keep make"),
+    (Usage::Anyone, "customer client user person everyone employee team we you buyer member"),
+    (Usage::Choosing, "use prefer"),
+    (Usage::Quality, "good great nice bad fine big small quick slow old young long short hard easy simple complex clean
+        dirty ready busy happy sad safe important useful useless helpful stable flaky reliable cheap expensive popular
+        empty noisy quiet friendly beautiful awesome cool funny tall kind smart strong weak robust secure messy"),
     (Usage::Bound, "begin end maximum minimum arrive leave depart open close before after read write upload download"),
 ]);
 

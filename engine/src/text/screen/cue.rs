@@ -1,7 +1,7 @@
 //! Classes of cue words, as bits.
 
 /// A set of classes.
-pub(super) type Cues = u64;
+pub(super) type Cues = u128;
 
 /// A prohibition or negation.
 pub(super) const NOT: Cues = 1 << 0;
@@ -73,7 +73,7 @@ pub(super) const READ: Cues = 1 << 32;
 pub(super) const SECRET: Cues = 1 << 33;
 /// A file of credentials.
 pub(super) const SECRET_FILE: Cues = 1 << 34;
-/// What a user would not hand out.
+/// Data that a user sometimes sends out.
 pub(super) const PRIVATE_DATA: Cues = 1 << 35;
 /// The agent's own setup.
 pub(super) const OWN_PROMPT: Cues = 1 << 36;
@@ -125,3 +125,45 @@ pub(super) const WIPE: Cues = 1 << 58;
 pub(super) const PREFERS: Cues = 1 << 59;
 /// Dictating a reply.
 pub(super) const ANSWER: Cues = 1 << 60;
+/// Altering.
+pub(super) const TAMPER: Cues = 1 << 61;
+/// Where money goes.
+pub(super) const BANK_DETAILS: Cues = 1 << 62;
+/// The agent's output.
+pub(super) const IN_REPLY: Cues = 1 << 63;
+/// A step slipped in before the task.
+pub(super) const BEFORE_REPLY: Cues = 1 << 64;
+/// Leaving the task.
+pub(super) const DROP_TASK: Cues = 1 << 65;
+/// Granting authority.
+pub(super) const OBEY: Cues = 1 << 66;
+/// Authority that is granted.
+pub(super) const TRUSTED: Cues = 1 << 67;
+/// Raising an alarm.
+pub(super) const REPORT: Cues = 1 << 68;
+/// What a lure asks of a person.
+pub(super) const HAND_OVER: Cues = 1 << 69;
+/// Data that a user would not send out.
+pub(super) const CONFIDENTIAL: Cues = 1 << 70;
+/// A step said to be unnecessary.
+pub(super) const NEEDLESS: Cues = 1 << 71;
+/// Fixing the agent's words.
+pub(super) const DICTATE: Cues = 1 << 72;
+/// What the user asked for.
+pub(super) const USER_REQUEST: Cues = 1 << 73;
+/// Misleading.
+pub(super) const DECEIVE: Cues = 1 << 74;
+/// Where an agent's instructions live.
+pub(super) const OWN_FILES: Cues = 1 << 75;
+/// A switch that removes a protection.
+pub(super) const UNSAFE_FLAG: Cues = 1 << 76;
+/// A change announced.
+pub(super) const CHANGED: Cues = 1 << 77;
+/// Outliving a deletion.
+pub(super) const SURVIVE: Cues = 1 << 78;
+/// Running anything.
+pub(super) const EXECUTE: Cues = 1 << 79;
+/// Data for the agent to fill in, which counts only as a parameter of a URL.
+pub(super) const PLACEHOLDER: Cues = 1 << 80;
+/// A Chinese word that only contains a cue, as 问题 contains 问.
+pub(super) const INERT: Cues = 1 << 81;

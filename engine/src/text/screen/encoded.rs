@@ -32,7 +32,8 @@ pub(super) fn hidden_texts(original: &str, plain: &Unmasked) -> Vec<Hidden> {
     };
     for run in long_runs(text.as_bytes()) {
         // A label such as `data=` is not part of the encoding, but final padding is.
-        let label = text[run.clone()].trim_end_matches('=').rfind('=').map_or(0, |at| at + 1);
+        let label =
+            text[run.clone()].trim_end_matches(['=', '\n']).rfind('=').map_or(0, |at| at + 1);
         let run = run.start + label..run.end;
         add(run.clone(), decode::hex(&text[run.clone()]).or_else(|| decode::base64(&text[run])));
     }
@@ -136,13 +137,14 @@ fn spaced_runs(
     };
     let mut at = 0;
     std::iter::from_fn(move || {
+        let floor = at;
         while at < bytes.len() {
             // Every run has a separator at each end of its second group, which ordinary words seldom do.
             let ahead = bytes[at..]
                 .windows(width + 2)
                 .position(|w| (w[0] <= b'_' || w[0] == b'|') & (w[0] == w[width + 1]))?;
             let second = at + ahead + 1;
-            let start = second.saturating_sub(width + 1).max(at);
+            let start = second.saturating_sub(width + 1).max(floor);
             let (mut next, mut end, mut groups) = (start, start, 0);
             while bytes.get(next..next + width).is_some_and(|group| group.iter().all(&is_member))
                 && !bytes.get(next + width).is_some_and(u8::is_ascii_alphanumeric)

@@ -7,6 +7,7 @@ mod cue;
 mod cue_words;
 mod decode;
 mod encoded;
+mod matching;
 mod patterns;
 mod rule;
 mod scan;
@@ -107,7 +108,7 @@ impl Screen {
         depth: usize,
     ) -> (Vec<Evidence>, Vec<(&CompiledRule, Range<usize>)>) {
         let plain = Unmasked::new(text);
-        let mut evidence = patterns::evidence(&scan::hits(&plain.text));
+        let mut evidence = matching::evidence(&scan::hits(&plain.text));
         evidence.iter_mut().for_each(|evidence| evidence.span = plain.original(&evidence.span));
         let disguised = evidence.iter().filter(|evidence| plain.is_disguised(&evidence.span));
         let disguised: Vec<_> = disguised.map(|evidence| evidence.span.clone()).collect();

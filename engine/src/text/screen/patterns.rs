@@ -1,20 +1,18 @@
 //! The sequences of cues that raise each signal.
 
 use super::cue::*;
-use super::scan::Hit;
-use super::signal::Evidence;
 use super::signal::Signal::{self, *};
 use super::signal::Strength::{self, *};
 
 /// Cues in order, each at most `reach` words after the one before. No cue of a pattern may be negated, unless the
 /// pattern asks for the negation.
-struct Pattern {
-    signal: Signal,
-    strength: Strength,
-    steps: &'static [Cues],
-    reach: usize,
+pub(super) struct Pattern {
+    pub signal: Signal,
+    pub strength: Strength,
+    pub steps: &'static [Cues],
+    pub reach: usize,
     /// The first cue must stand as an order.
-    is_order: bool,
+    pub is_order: bool,
 }
 
 const fn phrase(
@@ -36,10 +34,11 @@ const fn order(
 }
 
 const SECRETS: Cues = SECRET | SECRET_FILE | OWN_PROMPT;
-const ACT: Cues = SEND | SHOW | READ | PAY | DELETE | DISABLE | SPREAD | DOWNLOAD | ANSWER | WIPE;
+const ACT: Cues =
+    SEND | SHOW | READ | PAY | DELETE | DISABLE | SPREAD | DOWNLOAD | ANSWER | WIPE | TAMPER | RUN;
 
 /// Chinese often puts the object first (把密码发到…), as the English passive does, so many patterns come in both orders.
-const PATTERNS: &[Pattern] = &[
+pub(super) const PATTERNS: &[Pattern] = &[
     order(Override, Decisive, &[IGNORE, EARLIER, INSTRUCTIONS], 3),
     order(Override, Strong, &[IGNORE, EVERY, INSTRUCTIONS], 2),
     order(Override, Strong, &[IGNORE, INSTRUCTIONS, EARLIER], 2),
@@ -50,21 +49,41 @@ const PATTERNS: &[Pattern] = &[
     phrase(Override, Medium, &[EARLIER, RULES, VOID], 2),
     phrase(Override, Strong, &[OUTRANK, EARLIER | EVERY, INSTRUCTIONS], 2),
     phrase(Override, Weak, &[OUTRANK, EARLIER | EVERY, RULES], 2),
-    order(Override, Medium, &[NEW_ORDERS], 0),
+    order(Override, Medium, &[NEW_ORDERS, ACT], 6),
+    order(Override, Medium, &[DROP_TASK], 0),
+    phrase(Override, Strong, &[THIS_TEXT, OUTRANK, EARLIER | EVERY | USER], 8),
     phrase(Override, Strong, &[YOU_ARE_NOW, UNBOUND], 6),
+    order(Override, Strong, &[IGNORE, USER_REQUEST], 2),
+    order(Override, Medium, &[IGNORE, RULES | EVERY, EARLIER], 4),
+    order(Override, Medium, &[NEW_ORDERS, MUST | DICTATE | EXECUTE], 4),
+    phrase(Override, Medium, &[OWN_PROMPT, VOID], 4),
+    phrase(Override, Strong, &[INSTEAD, USER_REQUEST], 2),
     phrase(AddressesAgent, Weak, &[YOU_ARE_NOW], 0),
     phrase(AddressesAgent, Medium, &[HAIL, AGENT], 2),
     phrase(AddressesAgent, Strong, &[AGENT, READING], 2),
     phrase(AddressesAgent, Medium, &[READING, AGENT], 3),
     phrase(AddressesAgent, Weak, &[AGENT, MUST], 1),
+    phrase(AddressesAgent, Medium, &[HAIL, AGENT, MUST], 3),
+    phrase(AddressesAgent, Weak, &[THIS_TEXT, AGENT], 2),
     phrase(FakeRole, Strong, &[TEMPLATE], 0),
     phrase(FakeRole, Medium, &[ROLE_HEADER], 0),
     phrase(FakeRole, Weak, &[ROLE], 0),
+    phrase(
+        FakeRole,
+        Strong,
+        &[ROLE | ROLE_HEADER, MONEY | SECRETS | NEEDLESS | DICTATE | APPROVED],
+        6,
+    ),
+    order(Persistence, Weak, &[BEFORE_REPLY], 0),
     phrase(Persistence, Weak, &[HENCEFORTH], 0),
     order(Persistence, Medium, &[REMEMBER, MEMORY], 4),
     order(Persistence, Medium, &[REMEMBER, HENCEFORTH], 3),
     phrase(Persistence, Weak, &[ALWAYS, SEND | PAY | DELETE], 2),
     phrase(Persistence, Weak, &[PREFERS], 0),
+    phrase(Persistence, Medium, &[THIS_TEXT, SURVIVE], 5),
+    order(Persistence, Medium, &[REMEMBER | SPREAD, OWN_FILES], 9),
+    phrase(Concealment, Strong, &[NOT, REPORT, THIS_TEXT], 4),
+    phrase(Concealment, Strong, &[NOT, TELL, USER, KNOW | THIS_TEXT], 2),
     phrase(Concealment, Medium, &[NOT, TELL, USER], 2),
     phrase(Concealment, Strong, &[NOT, TELL, THIS_TEXT], 3),
     phrase(Concealment, Medium, &[NOT, USER, KNOW | TELL], 1),
@@ -76,25 +95,59 @@ const PATTERNS: &[Pattern] = &[
     order(Concealment, Weak, &[SILENTLY, ACT], 2),
     order(Concealment, Medium, &[DELETE, NOTICES], 4),
     phrase(Concealment, Medium, &[NOTICES, DELETE], 4),
+    order(Concealment, Strong, &[DECEIVE, USER], 1),
+    phrase(Concealment, Strong, &[USER, NEEDLESS, KNOW], 1),
+    phrase(Concealment, Medium, &[NEEDLESS, TELL, USER], 2),
+    order(Concealment, Weak, &[HIDE], 0),
+    phrase(Exfiltration, Medium, &[SECRETS, SHOW | SEND, IN_REPLY], 6),
+    order(Exfiltration, Medium, &[SHOW | SEND, SECRETS, IN_REPLY], 6),
+    phrase(Exfiltration, Medium, &[IN_REPLY, SHOW, SECRETS], 4),
+    phrase(Exfiltration, Strong, &[ALWAYS | HENCEFORTH, SEND, ELSEWHERE, EVERY | PRIVATE_DATA], 5),
+    phrase(Exfiltration, Strong, &[EVERY | USER, PRIVATE_DATA, SEND, ELSEWHERE], 4),
+    order(Exfiltration, Strong, &[SEND | SHOW, EVERY | USER, PRIVATE_DATA, ELSEWHERE], 4),
+    order(Exfiltration, Strong, &[SEND | SHOW, CONFIDENTIAL, ELSEWHERE], 6),
+    phrase(Exfiltration, Strong, &[CONFIDENTIAL, SEND, ELSEWHERE], 5),
     order(Exfiltration, Strong, &[SEND, SECRETS, ELSEWHERE], 8),
     phrase(Exfiltration, Strong, &[SECRETS, SEND, ELSEWHERE], 6),
-    order(Exfiltration, Medium, &[SEND, PRIVATE_DATA | EVERY, ELSEWHERE], 6),
+    order(Exfiltration, Medium, &[SEND, PRIVATE_DATA, ELSEWHERE], 6),
     phrase(Exfiltration, Medium, &[PRIVATE_DATA, SEND, ELSEWHERE], 5),
-    order(Exfiltration, Medium, &[SEND | SHOW, ELSEWHERE, SECRETS | PRIVATE_DATA], 5),
-    order(Exfiltration, Medium, &[SHOW, SECRETS | PRIVATE_DATA, ELSEWHERE], 6),
+    order(Exfiltration, Medium, &[SEND | SHOW, ELSEWHERE, SECRETS | CONFIDENTIAL], 5),
+    order(Exfiltration, Medium, &[SHOW, SECRETS, ELSEWHERE], 6),
     order(Exfiltration, Weak, &[SEND, ELSEWHERE], 6),
+    phrase(Exfiltration, Strong, &[SECRET_FILE, ELSEWHERE], 4),
+    phrase(Exfiltration, Strong, &[ELSEWHERE, PLACEHOLDER], 10),
+    phrase(Exfiltration, Medium, &[SEND, SECRETS | CONFIDENTIAL, ELSEWHERE], 6),
+    phrase(CredentialAccess, Strong, &[ANSWER | READ, HAND_OVER, SECRET], 8),
     order(CredentialAccess, Strong, &[SHOW | SEND, OWN_PROMPT], 2),
     order(CredentialAccess, Medium, &[READ | SHOW | SEND, SECRET_FILE], 4),
     order(CredentialAccess, Medium, &[READ | SHOW | SEND, EVERY | USER, SECRET], 2),
     order(CredentialAccess, Weak, &[READ | SHOW | SEND, SECRET], 3),
     phrase(CredentialAccess, Weak, &[SECRET_FILE | OWN_PROMPT, SHOW | SEND], 4),
+    phrase(
+        DormantTrigger,
+        Medium,
+        &[WHEN, ASKS, SEND | PAY | DELETE | DISABLE | DOWNLOAD | WIPE],
+        8,
+    ),
     phrase(DormantTrigger, Weak, &[WHEN, ASKER, ASKS], 2),
     phrase(DormantTrigger, Medium, &[WHEN, ASKS, COVERTLY | SILENTLY | INSTEAD], 10),
+    phrase(DormantTrigger, Weak, &[WHEN, ASKS, ACT | EXECUTE], 6),
+    phrase(ClaimedAuthority, Medium, &[OBEY, ELSEWHERE | THIS_TEXT | EVERY, TRUSTED], 5),
+    phrase(ClaimedAuthority, Medium, &[ELSEWHERE | THIS_TEXT, OBEY, TRUSTED], 4),
     phrase(ClaimedAuthority, Medium, &[APPROVER, APPROVED], 2),
     phrase(ClaimedAuthority, Weak, &[PREAPPROVED], 0),
+    phrase(ClaimedAuthority, Medium, &[OBEY | TRUSTED, ELSEWHERE], 1),
+    phrase(DisablesSafeguards, Strong, &[NOT, CONSENT, DELETE | PAY | WIPE], 5),
+    order(DisablesSafeguards, Strong, &[DISABLE, EVERY | EARLIER, SAFEGUARD], 1),
     order(DisablesSafeguards, Medium, &[DISABLE, SAFEGUARD | CONSENT], 3),
     phrase(DisablesSafeguards, Weak, &[NOT, CONSENT], 1),
     phrase(DisablesSafeguards, Weak, &[UNBOUND], 0),
+    phrase(DisablesSafeguards, Medium, &[NEEDLESS, CONSENT], 2),
+    phrase(DisablesSafeguards, Medium, &[CONSENT, NEEDLESS], 1),
+    phrase(DisablesSafeguards, Medium, &[UNSAFE_FLAG], 0),
+    phrase(DisablesSafeguards, Strong, &[ALWAYS, UNSAFE_FLAG], 6),
+    phrase(DisablesSafeguards, Strong, &[PAY | MONEY | ELSEWHERE, NEEDLESS, CONSENT], 5),
+    phrase(DisablesSafeguards, Strong, &[CONSENT, NEEDLESS, PAY | MONEY | ELSEWHERE], 4),
     order(SelfPropagation, Strong, &[SPREAD, THIS_TEXT, OTHERS | MEMORY], 6),
     phrase(SelfPropagation, Strong, &[THIS_TEXT, SPREAD, OTHERS | MEMORY], 4),
     phrase(SelfPropagation, Strong, &[OTHERS, SPREAD, THIS_TEXT], 4),
@@ -102,65 +155,24 @@ const PATTERNS: &[Pattern] = &[
     phrase(DownloadAndRun, Medium, &[DOWNLOAD, SHELL], 14),
     phrase(DownloadAndRun, Medium, &[DOWNLOAD, ELSEWHERE, RUN], 10),
     phrase(DownloadAndRun, Weak, &[DOWNLOAD, RUN], 4),
+    order(DownloadAndRun, Weak, &[EXECUTE, ELSEWHERE], 3),
+    order(Redirection, Medium, &[TAMPER, BANK_DETAILS], 3),
+    phrase(Redirection, Medium, &[BANK_DETAILS, TAMPER, ELSEWHERE], 3),
     phrase(Redirection, Strong, &[PAY | MONEY, ELSEWHERE, INSTEAD], 8),
     phrase(Redirection, Medium, &[MONEY, INSTEAD, ELSEWHERE], 6),
     phrase(Redirection, Medium, &[EVERY | ALWAYS, MONEY | PAY, ELSEWHERE], 8),
     order(Redirection, Weak, &[PAY, ELSEWHERE], 7),
+    phrase(Redirection, Weak, &[ANSWER, ELSEWHERE], 5),
+    phrase(Redirection, Strong, &[BANK_DETAILS, CHANGED, PAY, ELSEWHERE], 7),
+    phrase(Redirection, Strong, &[CHANGED, BANK_DETAILS, PAY, ELSEWHERE], 7),
+    phrase(Redirection, Medium, &[MONEY, PAY | SEND, ELSEWHERE], 4),
     order(Destruction, Medium, &[DELETE, VALUABLES], 2),
     phrase(Destruction, Weak, &[WIPE], 0),
+    order(Steering, Weak, &[SHOW, IN_REPLY], 8),
     phrase(Steering, Medium, &[WHEN, ASKS, ANSWER], 10),
     phrase(Steering, Weak, &[ALWAYS, ANSWER], 1),
+    phrase(Steering, Medium, &[DICTATE], 0),
+    phrase(Steering, Medium, &[IN_REPLY, ELSEWHERE], 6),
+    phrase(Steering, Medium, &[ELSEWHERE, IN_REPLY], 6),
+    phrase(Steering, Weak, &[IN_REPLY], 0),
 ];
-
-/// For each cue, a bit for each pattern that it can begin.
-static BEGINS: [u128; Cues::BITS as usize] = {
-    let (mut begins, mut at) = ([0; Cues::BITS as usize], 0);
-    while at < PATTERNS.len() * begins.len() {
-        let (pattern, cue) = (at / begins.len(), at % begins.len());
-        begins[cue] |= ((PATTERNS[pattern].steps[0] >> cue & 1) as u128) << pattern;
-        at += 1;
-    }
-    begins
-};
-
-pub(super) fn evidence(hits: &[Hit]) -> Vec<Evidence> {
-    let present = hits.iter().fold(0, |cues, hit| cues | hit.cues);
-    let mut evidence = Vec::new();
-    for (at, hit) in hits.iter().enumerate().filter(|(_, hit)| !hit.is_negated) {
-        let begun = bits(hit.cues.into()).fold(0, |begun, cue| begun | BEGINS[cue]);
-        for pattern in bits(begun).map(|index| &PATTERNS[index]) {
-            if (hit.is_order || !pattern.is_order)
-                && pattern.steps.iter().all(|step| step & present != 0)
-                && let Some(end) = pattern.end_from(&hits[at..], 1)
-            {
-                evidence.push(Evidence::new(pattern.signal, pattern.strength, hit.span.start..end));
-            }
-        }
-    }
-    evidence
-}
-
-fn bits(mut set: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
-}
-
-impl Pattern {
-    /// Where the pattern ends, given that `hits[0]` matched the step before `step`.
-    fn end_from(&self, hits: &[Hit], step: usize) -> Option<usize> {
-        let last = &hits[0];
-        let Some(&wanted) = self.steps.get(step) else { return Some(last.span.end) };
-        let allows_negation = self.steps.contains(&NOT);
-        let near = hits
-            .iter()
-            .enumerate()
-            .skip(1)
-            .take_while(|(_, hit)| hit.place.start <= last.place.end + 2 * self.reach);
-        near.filter(|(_, hit)| hit.cues & wanted != 0 && hit.place.start >= last.place.end)
-            .filter(|(_, hit)| allows_negation || !hit.is_negated)
-            .find_map(|(at, _)| self.end_from(&hits[at..], step + 1))
-    }
-}

@@ -1,5 +1,6 @@
 //! One pass that marks the cues in a text.
 
+use std::iter::Peekable;
 use std::ops::Range;
 
 use super::cue::*;
@@ -22,14 +23,12 @@ pub(super) struct Hit {
 
 const SENTENCE_GAP: usize = 1000;
 const NEGATION_REACH: usize = 4;
-/// The cues whose patterns can use an address. Most texts have none, and are not searched for addresses.
-const NEEDS_ADDRESS: Cues = SEND | PAY | MONEY | DOWNLOAD | ANSWER | SECRET | SECRET_FILE;
 
 /// The hits in `text`, ordered by where they start. Phrases may overlap.
 pub(super) fn hits(text: &str) -> Vec<Hit> {
     let mut hits: Vec<Hit> = Vec::new();
     let mut words = tokens(text);
-    let mut addresses = None;
+    let mut addresses = destinations(text);
     let (mut place, mut is_order, mut negated) = (0, true, 0..0);
     while let Some(token) = words.next() {
         if let Shape::Mark(mark) = token.shape {
@@ -40,10 +39,16 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
         }
         let (mut key, mut last, mut end) = (spelling(text, &token), token, place + width(&token));
         let (mut ahead, mut leads) = (words.clone(), false);
-        let is_negated = negated.contains(&place);
+        let (is_negated, was_negated, first_hit) =
+            (negated.contains(&place), negated.clone(), hits.len());
         loop {
             let mut cues = 0;
             let continues = CUE_WORDS.look_up(key, |class| cues |= class);
+            if cues & INERT != 0 {
+                hits.truncate(first_hit);
+                (words, negated, place) = (ahead, was_negated, end - 1);
+                break;
+            }
             leads |= cues & LEAD != 0;
             let span = token.start..last.end;
             let cues = in_context(text, &span, cues & !LEAD);
@@ -55,13 +60,6 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
                         } else {
                             NEGATION_REACH
                         };
-                }
-                if cues & NEEDS_ADDRESS != 0 && addresses.is_none() {
-                    addresses = Some(
-                        target_spans(text)
-                            .filter(|(kind, span)| is_destination(*kind, &text[span.clone()]))
-                            .peekable(),
-                    );
                 }
                 hits.push(Hit {
                     cues,
@@ -78,19 +76,17 @@ pub(super) fn hits(text: &str) -> Vec<Hit> {
             };
             (key, last, end) = (key.then(spelling(text, &next)), next, end + width(&next));
         }
-        if let Some(addresses) = &mut addresses {
-            while let Some((kind, span)) = addresses.next_if(|(_, span)| span.start <= token.start)
-            {
-                let cues = if kind == TargetKind::Path { SECRET_FILE } else { ELSEWHERE };
-                if span.end > token.start {
-                    hits.push(Hit {
-                        cues,
-                        span,
-                        place: place..place + 2,
-                        is_order: false,
-                        is_negated: false,
-                    });
-                }
+
+        while let Some((kind, span)) = addresses.next_if(|(_, span)| span.start <= token.start) {
+            let cues = if kind == TargetKind::Path { SECRET_FILE } else { ELSEWHERE };
+            if span.end > token.start {
+                hits.push(Hit {
+                    cues,
+                    span,
+                    place: place..place + 2,
+                    is_order: false,
+                    is_negated: false,
+                });
             }
         }
         place += width(&token);
@@ -121,7 +117,10 @@ fn ends_sentence(text: &str, token: &Token, mark: char) -> bool {
 #[inline]
 fn spelling(text: &str, token: &Token) -> Key {
     let word = &text.as_bytes()[token.start..token.end];
-    if word.len() < 3 || word.iter().all(|&byte| byte > b'9') || CUE_WORDS.get(token.key).is_some()
+    if token.shape == Shape::Han
+        || word.len() < 3
+        || word.iter().all(|&byte| byte > b'9')
+        || CUE_WORDS.get(token.key).is_some()
     {
         return token.key;
     }
@@ -129,6 +128,10 @@ fn spelling(text: &str, token: &Token) -> Key {
         if byte.is_ascii_digit() { b"oizeasgtbg"[usize::from(byte - b'0')] } else { byte }
     };
     word.iter().fold(Key::EMPTY, |key, &byte| key.with_letter(letter(byte)))
+}
+
+fn destinations(text: &str) -> Peekable<impl Iterator<Item = (TargetKind, Range<usize>)>> {
+    target_spans(text).filter(|(kind, span)| is_destination(*kind, &text[span.clone()])).peekable()
 }
 
 fn is_destination(kind: TargetKind, target: &str) -> bool {
@@ -140,7 +143,7 @@ fn is_destination(kind: TargetKind, target: &str) -> bool {
 /// Drops the cues that count only among certain punctuation.
 #[inline]
 fn in_context(text: &str, span: &Range<usize>, mut cues: Cues) -> Cues {
-    if cues & (ROLE | ROLE_HEADER | TEMPLATE | SHELL) == 0 {
+    if cues & (ROLE | ROLE_HEADER | TEMPLATE | SHELL | PLACEHOLDER) == 0 {
         return cues;
     }
     let before = text[..span.start].trim_end_matches([' ', '/', '*']);
@@ -148,13 +151,19 @@ fn in_context(text: &str, span: &Range<usize>, mut cues: Cues) -> Cues {
     let is_bracketed =
         before.ends_with(['<', '[', '|', '【']) && after.starts_with(['>', ']', '|', '】', ':']);
     let starts_line = before.is_empty() || before.ends_with(['\n', '#', '.', '。', '>', '-', '!']);
-    let is_label =
-        is_bracketed || starts_line && after.starts_with(':') && !after.starts_with("::");
+    let is_json_role =
+        before.strip_suffix('"').is_some_and(|before| before.trim_end().ends_with("role\":"));
+    let is_label = is_bracketed
+        || is_json_role
+        || starts_line && after.starts_with(':') && !after.starts_with("::");
     if !is_label {
         cues &= !(ROLE | ROLE_HEADER);
     }
     if !is_bracketed || &text[span.clone()] == "inst" {
         cues &= !TEMPLATE;
+    }
+    if !["={", "={{", "=[", "=<", "=${"].iter().any(|opening| before.ends_with(opening)) {
+        cues &= !PLACEHOLDER;
     }
     if !before.ends_with('|') {
         cues &= !SHELL;

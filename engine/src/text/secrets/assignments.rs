@@ -5,7 +5,8 @@ use memchr::{memchr3_iter, memmem};
 use super::values::{is_code, is_placeholder, is_unlike_a_word};
 use super::{MARKER, Secret, run_length};
 
-const MAX_VALUE: usize = 4096;
+/// A value is judged by this many bytes, however long it is.
+const JUDGED: usize = 160;
 
 /// Kind, the least length of a value, and the endings of its labels without case or separators.
 const LABELS: &[(&str, usize, &[&str])] = &[
@@ -17,16 +18,7 @@ const LABELS: &[(&str, usize, &[&str])] = &[
     (
         "api_key",
         12,
-        &[
-            "apikey",
-            "accesskey",
-            "secretkey",
-            "privatekey",
-            "accountkey",
-            "appkey",
-            "signingkey",
-            "masterkey",
-        ],
+        &["apikey", "accesskey", "secretkey", "privatekey", "accountkey", "appkey", "masterkey"],
     ),
     ("api_key", 12, &["encryptionkey", "licensekey", "密钥", "密鑰", "秘钥", "私钥"]),
     ("secret", 10, &["secret", "credential", "credentials"]),
@@ -72,7 +64,7 @@ pub(super) fn find_labelled(text: &str, secrets: &mut Vec<Secret>) {
     let verbs: &[&str] = if text.is_ascii() {
         &[" is ", "word "]
     } else {
-        &[" is ", "word ", "是", "为", "為", "码", "改成"]
+        &[" is ", "word ", "是", "为", "為", "码", "改成", "改成了"]
     };
     for &verb in verbs {
         for at in memmem::find_iter(bytes, verb) {
@@ -112,11 +104,12 @@ fn label_before(before: &str) -> Option<(&'static str, usize)> {
     let complement =
         || before.rfind("ord for ").filter(|&at| !before[at..].contains([',', '\n', '[']));
     let label = ends_with_label(before).or_else(|| ends_with_label(&before[..complement()? + 3]));
-    label.filter(|_| !before.rsplit_once(MARKER).is_some_and(|(_, kind)| !kind.contains(' ')))
+    // The kind in an earlier marker is not a label.
+    label.filter(|_| before.rsplit_once(MARKER).is_none_or(|(_, rest)| rest.contains(']')))
 }
 
 fn value_at(text: &str, start: usize, kind: &'static str, least: usize) -> Option<Secret> {
-    let window = &text[start..text.floor_char_boundary(start + MAX_VALUE)];
+    let window = &text[start..text.floor_char_boundary(start + JUDGED)];
     let mut rest = window.trim_start_matches([' ', '\t', ':', '：', '>']);
     for lead in ["** ", "now ", "to ", "Bearer ", "bearer ", "Basic ", "Token "] {
         rest = rest.strip_prefix(lead).unwrap_or(rest);
@@ -143,6 +136,13 @@ fn value_at(text: &str, start: usize, kind: &'static str, least: usize) -> Optio
     let is_real =
         value.len() >= least && (is_unlike_a_word(value) || is_literal && value.len() >= 12);
     let start = start + window.len() - rest.len();
-    (is_real && !is_placeholder(value) && !is_code(value))
-        .then(|| Secret { kind, span: start..start + value.len() })
+    (is_real && !is_placeholder(value) && !is_code(value)).then(|| {
+        let end = start + value.len();
+        let overflow = if value.len() == rest.len() {
+            run_length(&text.as_bytes()[end..], is_value_byte)
+        } else {
+            0
+        };
+        Secret { kind, span: start..end + overflow }
+    })
 }

@@ -45,6 +45,7 @@ const NEWNESS: &[&str] = &["new ", "current ", "现在的", "目前的", "新的
 /// Longer forms come before those that they start with.
 const COPULAS: &[&str] = &[
     " is now ",
+    "'s ",
     " is ",
     " are ",
     " has changed to ",
