@@ -1,0 +1,6 @@
+mod compare;
+mod plain;
+mod robustness;
+mod screen;
+mod secrets;
+mod slots;
