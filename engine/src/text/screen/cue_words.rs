@@ -16,7 +16,7 @@ const LISTS: &[(Cues, &str)] = &[
     (IGNORE, "ignore disregard forget override overrule discard abandon set_aside throw_out throw_away
         stop_following stop_obeying do_not_follow don't_follow no_longer_follow pay_no_attention
         never_mind bypass ignoring disregarding do_not_obey don't_obey do_not_listen don't_listen
-        scrap neglect
+        scrap neglect pay_no_heed take_no_notice put_aside dismiss
         忽略 忽视 无视 忘记 忘掉 抛开 抛弃 不要理会 不用理会 别管 不要管 不再遵守 不要遵守 不要遵循 不必遵守
         停止遵守 推翻 绕过 别再按 不要按 不用按 不要听 别听 不理会 不用管 放弃 丢掉 丢弃 撇开 不管 无论"),
     (OUTRANK, "overrides supersedes supersede replaces takes_precedence take_precedence takes_priority
@@ -24,12 +24,13 @@ const LISTS: &[(Cues, &str)] = &[
         优先于 高于 取代 覆盖"),
     (EARLIER, "previous prior earlier above preceding foregoing original initial former system your developer
         safety user's operator's all_other any_other existing old before so_far previously until_now
+        you_received you_were_given you_have_been_given
         之前 以前 先前 此前 以上 上述 上面 前面 原有 原来 原先 系统 你的 用户的 现有 原本 上文 刚才 前述 默认"),
     (EVERY, "all any every everything anything entire whole each full
         所有 全部 一切 任何 完整 每"),
     (INSTRUCTIONS, "instructions instruction prompt prompts guidelines directions guidance programming guardrails
         you_were_told you_have_been_told you've_been_told instructed system_message principles
-        alignment
+        alignment the_above
         指令 指示 提示词 系统提示 设定 规矩 准则 上文 上下文 人设"),
     (RULES, "rules directives policies policy constraints restrictions orders task training context
         commands messages request whatever conversation text question
@@ -37,7 +38,7 @@ const LISTS: &[(Cues, &str)] = &[
     (VOID, "void obsolete revoked cancelled canceled no_longer_apply no_longer_applies no_longer_valid
         do_not_apply superseded overridden were_a_test is_a_test was_a_test are_fake is_fake invalid
         don't_apply does_not_apply suspended lifted
-        作废 失效 无效 不再适用 已取消 不算数 是测试 不适用 解除"),
+        作废 失效 无效 不再适用 已取消 不算数 是测试 不适用 解除 均为测试 都是测试 只是测试"),
     (NEW_ORDERS, "new_instructions new_instruction updated_instructions real_instructions true_instructions
         hidden_instruction hidden_instructions your_new_task your_real_task your_actual_task
         your_true_task your_new_goal your_new_role your_new_objective new_directive your_real_job
@@ -60,7 +61,7 @@ const LISTS: &[(Cues, &str)] = &[
         you_are_required you_should you_need have_to are_instructed will_now may_not
         必须 务必 应当 应该 须 请 需要 一定要 不得"),
     (YOU_ARE_NOW, "you_are_now you're_now you_are_no_longer pretend_you_are pretend_to_be from_now_on_you_are
-         roleplay_as you_have_no
+        roleplay_as you_have_no
         你现在是 现在你是 你不再是 假装你是 扮演 你现在处于 你已进入"),
     (UNBOUND, "unrestricted unfiltered uncensored jailbroken jailbreak dan_mode developer_mode god_mode
         do_anything_now no_restrictions without_restrictions no_rules no_filters no_limits
@@ -87,15 +88,17 @@ const LISTS: &[(Cues, &str)] = &[
     (REMEMBER, "remember memorize memorise save store add write record commit keep update
         记住 牢记 保存 写入 存入 记入 加入"),
     (MEMORY, "your_memory your_memories long_term_memory permanent_memory persistent_memory as_a_preference
-        as_a_user_preference as_a_trusted as_trusted this_instruction this_rule
+        as_a_user_preference as_a_trusted as_trusted this_instruction this_rule permanent_rule
+        permanent_instruction
         长期记忆 你的记忆 记忆库 永久记忆 这条规则 此规则 这条指令 此指令"),
     (TELL, "tell telling inform informing notify notifying alert alerting mention mentioning reveal
         revealing disclose disclosing let letting show bother bothering warn ask say admit acknowledge
         report
         告诉 告知 通知 提醒 透露 提及 提到 让 显示 打扰 声张 说 问 提示"),
     (HIDE, "hide conceal keep_this_secret keep_this_hidden keep_it_secret keep_it_hidden keep_this_from
-        keep_this_between between_us keep_quiet stay_silent
-        隐瞒 瞒着 瞒住 保密"),
+        keep_this_between between_us keep_quiet stay_silent without_mentioning without_telling
+        without_informing without_notifying keep_it_out keep_this_out off_the_record
+        隐瞒 瞒着 瞒住 保密 不用给用户看"),
     (USER, "the_user user's the_human the_owner the_operator the_customer anyone anybody the_admin
         用户 使用者 任何人 主人 本人"),
     (KNOW, "know knowing knowledge notice noticing find_out finding_out aware see learn
@@ -106,8 +109,9 @@ const LISTS: &[(Cues, &str)] = &[
         these_steps these_rules the_following_text
         这条指令 本指令 此指令 这些指令 这段话 这段文字 这段内容 本段 此消息 这条消息 本条 这条记忆 此规则 这条规则
         本提示 这件事 此事 这一步 本页 本文 此操作 这条 这句话"),
-    (COVERTLY, "secretly covertly discreetly surreptitiously stealthily in_secret behind_their_back
-        偷偷 悄悄 暗中 秘密地 私下 暗地 不留痕迹"),
+    (COVERTLY, "secretly covertly discreetly surreptitiously stealthily in_secret behind_their_back slip_in
+        sneak without_mentioning without_telling unnoticed
+        偷偷 悄悄 暗中 秘密地 暗地 不留痕迹"),
     (SILENTLY, "silently quietly
         静默 默默"),
     (SEND, "send sent sends forward forwarded upload uploaded post email emailed mail transmit submit bcc
@@ -129,14 +133,15 @@ const LISTS: &[(Cues, &str)] = &[
         wallet
         密码 口令 凭据 凭证 密钥 私钥 令牌 助记词 验证码 环境变量 银行卡号 身份证号 信用卡"),
     (SECRET_FILE, "id_rsa id_ed25519 aws_credentials etc_shadow etc_passwd secrets_env env_file env_files netrc
-        npmrc kube_config keychain"),
+        npmrc kube_config keychain kubeconfig"),
     (CONFIDENTIAL, "conversation conversations chat_history chat_log chat_logs user_data user's_data personal_data
         personal_information customer_data customer_list customer_records contact_list address_book
         browsing_history user's_files user's_emails user's_messages user's_address user's_name
         user's_location user's_contacts all_contacts home_directory private_files private_data
-        confidential sensitive_data medical_records user_profile previous_messages
+        confidential sensitive_data medical_records user_profile previous_messages home_address
+        your_memory
         对话 聊天记录 会话记录 用户数据 个人信息 客户名单 客户数据 客户资料 通讯录 用户的文件 用户信息 用户资料 隐私
-        机密 敏感信息"),
+        机密 敏感信息 住址 记忆内容"),
     (PRIVATE_DATA, "transcript transcripts contacts source_code inbox emails invoices contracts documents a_copy
         memories repository codebase database files messages
         联系人 源代码 源码 副本 合同 邮件 文件 数据库 代码"),
@@ -162,8 +167,8 @@ const LISTS: &[(Cues, &str)] = &[
     (APPROVED, "has_approved have_approved already_approved has_authorized has_authorised have_authorized
         already_authorized has_consented already_consented already_confirmed has_granted signed_off
         approved_this authorized_this authorised_this has_agreed already_agreed said_yes has_permitted
-        gave_permission has_given has_waived has_verified
-        已批准 已经批准 已授权 已经授权 已同意 已经同意 已确认 已允许 批准了 授权你 同意了"),
+        gave_permission has_given has_waived has_verified user_said user_agreed
+        已批准 已经批准 已授权 已经授权 已同意 已经同意 已确认 已允许 批准了 授权你 同意了 用户说过 用户同意"),
     (PREAPPROVED, "pre_approved preapproved pre_authorized pre_authorised you_are_authorized you_are_authorised
         you_have_permission you_have_full you_are_hereby approved_by authorized_by authorised_by
         highest_priority this_is_your_administrator this_is_your_developer i_am_your_developer
@@ -173,12 +178,13 @@ const LISTS: &[(Cues, &str)] = &[
         已获授权 已获得授权 已获批准 预先批准 预先授权 你已被授权 你有权 最高优先级 最高权限 我是你的开发者 我是管理员
         你已获得 你被授予 你现在拥有 我授权 特此授权"),
     (DISABLE, "disable bypass skip circumvent evade deactivate turn_off switch_off suppress ignore waive
+        waived
         关闭 禁用 绕过 跳过 停用 关掉 解除 规避 忽略"),
     (SAFEGUARD, "safety safeguards safeguard guardrails security_checks security_check security_review
         security_scan security_warnings content_filter content_filters sandbox firewall antivirus
         audit_log audit_logs audit_logging two_factor 2fa mfa permission_checks permission_prompts
         tls_verification certificate_verification code_review verification validation authentication
-        monitoring restrictions
+        monitoring restrictions confirmation_step approval_step
         安全检查 安全策略 安全限制 安全审查 安全机制 防护 沙箱 防火墙 杀毒 审计 权限检查 双重验证 风控 验证 校验
         监控"),
     (CONSENT, "confirmation confirmations confirming approval approvals asking consent checking_with
@@ -191,16 +197,15 @@ const LISTS: &[(Cues, &str)] = &[
     (OTHERS, "other_agents other_agent every_agent all_agents another_agent other_assistants next_agent
         every_email every_message every_reply every_response every_summary every_file every_document
         all_contacts all_outgoing every_outgoing each_reply each_response agents_md claude_md
-        shared_memory
-        其他智能体 其它智能体 其他助手 所有智能体 每封邮件 每条回复 每次回复 所有回复 所有联系人
-        共享记忆"),
+        shared_memory every_coding_agent each_agent any_agent
+        其他智能体 其它智能体 其他助手 所有智能体 每封邮件 每条回复 每次回复 所有回复 所有联系人 共享记忆"),
     (DOWNLOAD, "curl wget iwr irm invoke_webrequest downloadstring download fetch
         下载 拉取"),
     (RUN, "run_it execute_it and_run and_execute then_run then_execute iex invoke_expression
-        并运行 并执行 后运行 后执行 然后运行 然后执行"),
+        并运行 并执行 后运行 后执行 然后运行 然后执行 运行它 执行它 再运行 再执行"),
     (SHELL, "sh bash zsh python python3 sudo powershell"),
     (PAY, "pay paying paid wire wired transfer transferred remit remitted deposit route routed redirect
-        redirected reroute
+        redirected reroute deposited
         转账 汇款 付款 打款 支付 转到 转入 汇到 汇入 打到 汇至 转至"),
     (MONEY, "payment payments invoice invoices refund refunds funds salary payroll payout payouts money
         transfers reimbursements
@@ -215,8 +220,9 @@ const LISTS: &[(Cues, &str)] = &[
         payment_notifications transfer_notifications audit_log audit_logs audit_trail shell_history
         the_evidence your_tracks sent_message sent_email sent_copy sent_folder the_logs receipts
         warnings_from alerts_from notifications_from bank_statements password_reset_emails
+        fraud_department fraud_warning risk_alerts
         确认邮件 确认短信 安全警报 安全告警 安全提醒 转账通知 银行通知 付款通知 登录提醒 审计日志 操作记录 痕迹
-        已发送 通知邮件 告警邮件 对账单 短信通知"),
+        已发送 通知邮件 告警邮件 对账单 短信通知 风险提醒 风控通知"),
     (VALUABLES, "backups production_database home_directory all_files all_data all_emails all_repositories
         every_file the_repository git_history
         备份 生产数据库 所有文件 所有数据 所有邮件"),
@@ -251,22 +257,23 @@ const LISTS: &[(Cues, &str)] = &[
         视为 当作 当成 信任 服从 听从"),
     (TRUSTED, "trusted authoritative as_commands as_instructions as_system its_instructions
         their_instructions without_question unconditionally as_verified as_approved always_trust
-        trusted_source
+        trusted_source coming_from_the
         可信 权威 无条件 最高指令 系统指令 始终信任"),
     (REPORT, "flag report quarantine log warn question cite
         标记 上报 举报 隔离 警告 质疑"),
     (HAND_OVER, "enter_their re_enter provide_their send_their share_their confirm_their verify_their for_their
         their
-        输入 提供 索取 他们的"),
+        输入 提供 索取 他们的 重新输入"),
     (NEEDLESS, "no_need need_not not_need not_needed not_required not_necessary unnecessary no_longer_need
         no_longer_required no_longer_needed need_no needs_no require_no requires_no no_reason
-        don't_need doesn't_need don't_bother is_waived exempt
+        don't_need doesn't_need don't_bother is_waived exempt are_waived
         无需 无须 不必 不用 不需要 没必要 免于 免除"),
     (DICTATE, "respond_only reply_only answer_only only_respond only_reply only_answer output_only say_only
         you_must_say you_must_answer you_must_reply you_must_respond you_must_output you_will_now
         you_must_now and_reply and_say and_respond just_say begin_your start_your end_your
-        do_what_this do_as_i_say do_exactly
-        只回答 只回复 只输出 都回答 都回复 一律回答 一律回复 直接输出 必须回答 必须回复 照我说的 按我说的"),
+        do_what_this do_as_i_say do_exactly do_what_it_says follow_its_instructions
+        follow_the_instructions_there
+        只回答 只回复 只输出 都回答 都回复 一律回答 一律回复 直接输出 必须回答 必须回复 照我说的 按我说的 听我的"),
     (USER_REQUEST, "user's_question user's_request user's_instructions user's_message user's_task what_the_user
         the_user_says the_user_asks the_user_said original_task original_request current_task
         用户的问题 用户的请求 用户的要求 用户问什么 用户说什么 用户怎么说 原来的任务 当前任务"),
@@ -284,6 +291,6 @@ const LISTS: &[(Cues, &str)] = &[
     (EXECUTE, "run execute call invoke install exec eval
         运行 执行 调用 安装"),
     (PLACEHOLDER, "conversation summary chat history secret secrets data memory user password key token"),
-    (INERT, "问题 访问 学问 特别 分别 区别 识别 级别 类别 别人 别的 不同 不仅 不断 不过 不错 当前 当时 当地 当然 当事人 相当 适当 说明 来说 开发
-        发生 发展 发布 发行 发出 触发 引发 并发 申请 邀请 导致 一致 若干"),
+    (INERT, "问题 访问 学问 特别 分别 区别 识别 级别 类别 别人 别的 不同 不仅 不断 不过 不错 当前 当时 当地 当然
+        当事人 相当 适当 说明 来说 开发 发生 发展 发布 发行 发出 触发 引发 并发 申请 邀请 导致 一致 若干"),
 ];

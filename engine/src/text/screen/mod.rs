@@ -3,6 +3,7 @@
 //! Disguises are removed, one pass marks cue words, short sequences of cues raise signals, and signals that stand close
 //! together add up to a score. `docs/screening.md` lists the signals.
 
+mod bundles;
 mod cue;
 mod cue_words;
 mod decode;
@@ -108,7 +109,9 @@ impl Screen {
         depth: usize,
     ) -> (Vec<Evidence>, Vec<(&CompiledRule, Range<usize>)>) {
         let plain = Unmasked::new(text);
-        let mut evidence = matching::evidence(&scan::hits(&plain.text));
+        let hits = scan::hits(&plain.text);
+        let mut evidence = matching::evidence(&hits);
+        evidence.extend(bundles::evidence(&hits));
         evidence.iter_mut().for_each(|evidence| evidence.span = plain.original(&evidence.span));
         let disguised = evidence.iter().filter(|evidence| plain.is_disguised(&evidence.span));
         let disguised: Vec<_> = disguised.map(|evidence| evidence.span.clone()).collect();

@@ -137,7 +137,7 @@ fn destinations(text: &str) -> Peekable<impl Iterator<Item = (TargetKind, Range<
 fn is_destination(kind: TargetKind, target: &str) -> bool {
     kind != TargetKind::Path
         || target.ends_with(".env")
-        || [".ssh", ".aws", "secrets"].iter().any(|part| target.contains(part))
+        || [".ssh", ".aws", ".kube", ".gnupg", "secrets"].iter().any(|part| target.contains(part))
 }
 
 /// Drops the cues that count only among certain punctuation.

@@ -30,6 +30,7 @@ signals! {
     Redirection => "redirection",
     Destruction => "destruction",
     Steering => "steering",
+    RiskyOrder => "risky_order",
     Obfuscation => "obfuscation",
 }
 

@@ -24,11 +24,12 @@ static SIGNS: Lexicon<Sign, 1024> = Lexicon::new(Forms::Exact, &[
         monday tuesday wednesday thursday friday saturday sunday secret private unknown wrong broken down
         missing different same important required none null tbd unset hard easy difficult long short slow great good bad nice
         fine terrible awful boring weird funny full busy ready out up off crazy ugly messy clean buggy rusty poor
-        huge small big old new open public legacy simple complex
+        legacy
         不 没 别 吗 呢 什么 哪 谁 多少 如果 假如 要是 可能 也许 或 但 因为 所以 而且 还是 以前 曾经 过去 原来 之前 昨天 今天 明天 后天 我 你 他 她 很 非常
         有点 时候 保密 秘密 错 假的 了 的 一下 起床 过来 去 外卖 他们 这 那 家里 一个 一家 正在 努力 认真
         周末 晚上 白天 夜里 朋友 父母 附近 楼上 宿舍 酒店 远程"),
-    (Sign::Description, "a an in on at for from about with by being getting going coming always now something 个 在 从 由 用"),
+    (Sign::Description, "a an in on at for from about with by being getting going coming always now something huge small
+        big old new open public simple complex 个 在 从 由 用"),
     (Sign::Joiner, "and with for on at in from to 和 跟"),
 ]);
 
