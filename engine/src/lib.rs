@@ -1,1 +1,4 @@
 //! An embedded memory engine for AI agents.
+
+pub mod documents;
+pub mod text;

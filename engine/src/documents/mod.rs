@@ -1,0 +1,3 @@
+//! Files as sources of memories.
+
+pub mod read;

@@ -1,0 +1,3 @@
+//! Pure functions over text.
+
+pub mod chunk;
