@@ -1,12 +1,18 @@
 //! Finds files and turns them into text.
 
 mod decode;
+mod docx;
 mod error;
 mod find;
 mod format;
+mod html;
+mod isolation;
+mod markdown;
+mod pdf;
 
 use std::ops::Range;
 use std::path::Path;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +21,7 @@ use crate::text::chunk::Layout;
 pub use error::ReadError;
 pub use find::{Found, Skipped, find_files};
 pub use format::Format;
+pub use isolation::{Isolation, serve_worker};
 
 /// How to read files.
 #[derive(Clone, Default)]
@@ -23,6 +30,10 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// Opens locked PDF files.
     pub password: Option<String>,
+    /// Where PDF extraction runs.
+    pub isolation: Isolation,
+    /// The time limit for one PDF. By default 30 seconds, and 2 more for each MiB.
+    pub timeout: Option<Duration>,
 }
 
 /// The text of a file.
@@ -53,7 +64,14 @@ pub fn read(path: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Extracte
     let format = Format::of(path, bytes)?;
     format.check_size(bytes.len() as u64)?;
     let encoding = decode::named(options.encoding.as_deref())?;
-    let extracted = Extracted::new(format, decode::text(bytes, encoding)?);
+    let extracted = match format {
+        Format::Html => html::extract(bytes, encoding)?,
+        Format::Docx => docx::extract(bytes)?,
+        Format::Pdf => isolation::extract_pdf(bytes, options)?,
+        Format::Text | Format::Markdown | Format::Code => {
+            Extracted::new(format, decode::text(bytes, encoding)?)
+        }
+    };
     if extracted.text.trim_start_matches('\u{feff}').trim_start().is_empty() {
         return Err(ReadError::Empty);
     }

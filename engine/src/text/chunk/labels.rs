@@ -3,12 +3,14 @@
 use super::numerals::{arabic, chinese, roman};
 
 /// The units of a statute, outermost first.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Unit {
     Annex,
     Part,
     Title,
     Chapter,
+    /// The Chinese 节.
+    Subchapter,
     /// Groups articles, or is the article itself in an act that has none.
     Section,
     Article,
@@ -24,8 +26,8 @@ pub(super) struct Label<'a> {
 const CHINESE_UNITS: [(&str, Unit); 8] = [
     ("条", Unit::Article),
     ("條", Unit::Article),
-    ("节", Unit::Section),
-    ("節", Unit::Section),
+    ("节", Unit::Subchapter),
+    ("節", Unit::Subchapter),
     ("章", Unit::Chapter),
     ("分编", Unit::Title),
     ("编", Unit::Part),
@@ -86,7 +88,7 @@ pub fn article_asked(query: &str) -> Option<u32> {
         // In "the article I wrote" the I is no numeral.
         match found.filter(|label| !query[..query.len() - label.rest.len()].ends_with("e I")) {
             Some(Label { unit: Unit::Article, number: Some(number), .. }) => return Some(number),
-            Some(Label { unit: Unit::Section, number, .. }) if character != '第' => {
+            Some(Label { unit: Unit::Section, number, .. }) => {
                 section = section.or(number);
             }
             _ => {}

@@ -12,6 +12,9 @@ const FIRST_LEVEL: u8 = 100;
 /// Entries in a table of contents are on average no further apart than this.
 const CONTENTS_ENTRY: usize = 160;
 
+/// A Chinese article's text follows its label on the same line, so a longer line is no title.
+const CHINESE_TITLE: usize = 66;
+
 /// A line that starts with a label.
 struct Candidate {
     mark: Mark,
@@ -49,7 +52,7 @@ impl<'a> Provisions<'a> {
         let start = line.end() - content.len();
         let end = if label.rest.trim_matches('*').is_empty() {
             self.title_below(line).unwrap_or(line).end()
-        } else if is_title(content) {
+        } else if is_title(content) && (!is_chinese(content) || content.len() <= CHINESE_TITLE) {
             line.end()
         } else {
             line.end() - label.rest.len()
@@ -87,7 +90,7 @@ impl<'a> Provisions<'a> {
             if starts.binary_search(&mark.range.start).is_ok() {
                 return Some(Mark { article: Some(number), ..mark });
             }
-            let is_division = (unit as u8) < article_unit as u8;
+            let is_division = unit < article_unit;
             (is_division && (!may_continue || number == 1)).then_some(mark)
         });
         marks.collect()
@@ -145,6 +148,10 @@ impl Candidate {
     }
 }
 
+fn is_chinese(label: &str) -> bool {
+    label.starts_with(['第', '附'])
+}
+
 fn follows(number: u32, next: u32) -> bool {
     number.checked_add(1) == Some(next)
 }
@@ -169,7 +176,7 @@ fn starts_provision(line: &str, label: &Label) -> bool {
         return is_named && label.unit != Unit::Article
             || label.unit == Unit::Annex && label.rest.is_empty();
     }
-    if !line.starts_with(|it: char| it.is_ascii() || it == '§') {
+    if is_chinese(line) {
         const MENTIONS: [&str; 14] = [
             "第",
             "的",
