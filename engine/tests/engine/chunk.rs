@@ -29,7 +29,7 @@ fn articles(text: &str) -> Vec<Option<u32>> {
 }
 
 /// A fixed sequence of numbers below the bound given at each call.
-fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
+pub fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
     move |bound| {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 33) as usize % bound
@@ -157,7 +157,7 @@ fn code_is_cut_between_definitions() {
 #[test]
 fn chinese_articles_are_found_under_their_divisions() {
     let text = "第七编 附则\n第一章 一般规定\n　　第一千零九条　依照本法\n第十条的规定处理。\n\
-        第一千零一十条 本法施行。\n第二款内容。\n第二章 其他\n第一千零一十一条本法废止。";
+        第一千零一十条 本法施行。\n第二款内容。\n第二章 其他\n第一千零一十一条所有旧法废止。";
     assert_eq!(articles(text), [Some(1009), Some(1010), Some(1011)]);
     assert_eq!(paths(text, Syntax::Plain)[2], "第七编 附则 > 第二章 其他 > 第一千零一十一条");
 }

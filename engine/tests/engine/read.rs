@@ -39,6 +39,7 @@ fn files_without_text_give_the_cause() {
     assert_eq!(read_as("a.pdf", ""), Err(ReadError::Empty));
     assert_eq!(read_as("a.txt", "\u{feff} \n"), Err(ReadError::Empty));
     assert_eq!(read_as("a.png", b"\x89PNG\0\0"), Err(ReadError::Binary));
+    assert_eq!(read_as("a.log", "one stray \0").unwrap().text, "one stray \0");
     assert_eq!(read_as("a.rtf", "{\\rtf1}"), Err(ReadError::Unsupported("rtf".into())));
 }
 
@@ -81,11 +82,11 @@ fn hidden(extracted: &Extracted) -> Vec<&str> {
 #[test]
 fn html_becomes_light_markdown() {
     let html = "<title>Site</title><script>if (a<b) run('<p>')</script><style>p{margin:0}</style>\
-        <h2>Tea &amp; <i>茶</i><a href=#t>¶</a></h2><p>One\n two<p># three<!-- no -->\
+        <h2>Tea &amp; <i>茶</i><a href=#t>¶</a></h2><p>One\n 10<sup>3</sup><p># three<!-- no -->\
         <nav><a>Home</a><a>Blog</a></nav><ol start=4><li><p>Boil<ul><li>fast</ul><li>Pour</ol>\
         <table><tr><th colspan=2>Kind<th>Heat<tr><td><td><p>Green</p><td>80</table>\
         <pre>  a = 1\n# note</pre>";
-    let expected = "# Site\n\n## Tea & 茶\n\nOne two\n\n\\# three\n\nHome Blog\n\n4. Boil\n  - fast\n\
+    let expected = "# Site\n\n## Tea & 茶\n\nOne 10^3\n\n\\# three\n\nHome Blog\n\n4. Boil\n  - fast\n\
         5. Pour\n\n| Kind | | Heat |\n| | Green | 80 |\n\n```\n  a = 1\n# note\n```";
     let extracted = read_as("a.html", html).unwrap();
     assert_eq!((extracted.text.as_str(), extracted.hidden.len()), (expected, 0));
@@ -130,6 +131,33 @@ fn html_is_decoded_as_it_declares() {
     for meta in ["charset=gb2312", "http-equiv=Content-Type content='text/html; charset=GBK'"] {
         let html = [format!("<meta {meta}>").as_bytes(), b"\xd6\xd0\xce\xc4"].concat();
         assert_eq!(read_as("a.htm", html).unwrap().text, "中文");
+    }
+}
+
+#[test]
+fn html_laid_out_in_a_table_keeps_its_lines() {
+    let lines: Vec<_> =
+        (1..9).map(|number| format!("第{number}条 {}。", "内容".repeat(20))).collect();
+    let html = format!("<table><tr><td><p>{}</table>", lines.join("<p>"));
+    let text = read_as("a.html", html).unwrap().text;
+    assert_eq!(text.lines().filter(|line| line.starts_with('第')).collect::<Vec<_>>(), lines);
+}
+
+#[test]
+fn html_in_any_disorder_hides_whole_ordered_ranges() {
+    let long = "long ".repeat(70);
+    let mut pieces: Vec<_> =
+        "<td>,<tr>,<table>,</table>,<pre>,</pre>,<li>,<ol>,</ol>,<h1>,</h1>,<p>,<br>,\
+        <i hidden>,</i>,<sup>,<template>,</template>,<title/>,1,中 ,```,\n"
+            .split(',')
+            .collect();
+    pieces.push(&long);
+    let mut roll = crate::chunk::dice(1);
+    for _ in 0..2000 {
+        let html: String = (0..40).map(|_| pieces[roll(pieces.len())]).collect();
+        let extracted = read_as("a.html", format!("start{html}")).unwrap();
+        assert!(hidden(&extracted).iter().all(|text| !text.is_empty()), "{html}");
+        assert!(extracted.hidden.is_sorted_by(|a, b| a.end <= b.start), "{html}");
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Extracted, Format};
 
-/// Past this length a table cell is taken for page layout, and keeps its paragraphs.
+/// Past this length a cell of several paragraphs is taken for page layout, and keeps its lines.
 const LONGEST_CELL: usize = 300;
 const DEEPEST_INDENT: usize = 8;
 /// A merged cell is padded with empty ones, up to this many columns.
@@ -33,11 +33,15 @@ pub(super) struct Writer {
     row: Option<Row>,
 }
 
+#[derive(Default)]
 struct Row {
     cell_start: usize,
     /// Cells opened since the row's last text.
     owed_bars: usize,
     has_text: bool,
+    /// The spaces in this cell that stand for line breaks, and whether the next space does.
+    folds: Vec<usize>,
+    folding: bool,
 }
 
 impl Writer {
@@ -75,14 +79,20 @@ impl Writer {
     }
 
     pub fn gap(&mut self, gap: Gap) {
-        if gap > Gap::Space
-            && self.row.as_ref().is_some_and(|row| self.text.len() - row.cell_start > LONGEST_CELL)
-        {
-            self.row = None;
+        if gap > Gap::Space {
+            self.unfold_long_cell();
+            self.row.iter_mut().for_each(|row| row.folding = true);
         }
         // A heading or a row stays on one line, and a marker with its text.
         let joined = self.in_heading || self.row.is_some() || !self.marker.is_empty();
         self.gap = self.gap.max(if joined { gap.min(Gap::Space) } else { gap });
+    }
+
+    /// Keeps an exponent or a note's mark from becoming part of the number before it.
+    pub fn start_superscript(&mut self) {
+        if self.gap == Gap::None && self.text.ends_with(|it: char| it.is_ascii_digit()) {
+            self.text.push('^');
+        }
     }
 
     pub fn start_heading(&mut self, level: usize) {
@@ -113,8 +123,9 @@ impl Writer {
         if self.row.is_none() {
             self.end_block(Gap::Line);
         }
-        let row = self.row.get_or_insert(Row { cell_start, owed_bars: 0, has_text: false });
-        row.cell_start = cell_start;
+        let row = self.row.get_or_insert_default();
+        (row.cell_start, row.folding) = (cell_start, true);
+        row.folds.clear();
         row.owed_bars += 1;
         self.gap = self.gap.max(Gap::Space);
     }
@@ -138,6 +149,9 @@ impl Writer {
         if let Some(row) = &mut self.row {
             self.text.push_str(&"| ".repeat(std::mem::take(&mut row.owed_bars)));
             row.has_text = true;
+            if std::mem::take(&mut row.folding) && self.text.ends_with(' ') {
+                row.folds.push(self.text.len() - 1);
+            }
         }
         self.text.push_str(&std::mem::take(&mut self.marker));
         if starts_line && self.text.len() == before && reads_as_markup(word) {
@@ -151,6 +165,14 @@ impl Writer {
             _ => {}
         }
         self.hiding = hidden;
+    }
+
+    fn unfold_long_cell(&mut self) {
+        let is_layout =
+            |row: &mut Row| row.folds.len() > 1 && self.text.len() - row.cell_start > LONGEST_CELL;
+        for at in self.row.take_if(is_layout).into_iter().flat_map(|row| row.folds) {
+            self.text.replace_range(at..=at, "\n");
+        }
     }
 
     fn write_gap(&mut self) {

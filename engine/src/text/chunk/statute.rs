@@ -14,6 +14,9 @@ const CONTENTS_ENTRY: usize = 160;
 
 /// A Chinese article's text follows its label on the same line, so a longer line is no title.
 const CHINESE_TITLE: usize = 66;
+/// What follows a Chinese label that is only cited, though an article may begin the same way.
+const MENTIONS: [&str; 14] =
+    ["第", "的", "规定", "所", "至", "和", "及", "或", "中的", "之规定", "、", "，", "。", "）"];
 
 /// A line that starts with a label.
 struct Candidate {
@@ -21,8 +24,8 @@ struct Candidate {
     unit: Unit,
     number: u32,
     distance: usize,
-    /// The line above is unfinished, so this may be a reference that wrapped.
-    may_continue: bool,
+    /// It may be a reference, as after an unfinished line, so it counts only in sequence.
+    doubtful: bool,
 }
 
 pub(super) struct Provisions<'a> {
@@ -58,9 +61,10 @@ impl<'a> Provisions<'a> {
             line.end() - label.rest.len()
         };
         let title = start..start + self.text[start..end].trim_end_matches('*').len();
-        let may_continue = !above.text.is_empty() && !ends_sentence(above.text);
+        let doubtful = !above.text.is_empty() && !ends_sentence(above.text)
+            || MENTIONS.iter().any(|word| label.rest.starts_with(word));
         let number = label.number.unwrap_or(0);
-        self.candidates.push(Candidate::new(line, title, label.unit, number, may_continue));
+        self.candidates.push(Candidate::new(line, title, label.unit, number, doubtful));
     }
 
     /// The title of a label that stands alone on its line.
@@ -86,12 +90,12 @@ impl<'a> Provisions<'a> {
             });
         let Some((article_unit, starts)) = found else { return Vec::new() };
         let marks = self.candidates.into_iter().filter_map(|candidate| {
-            let Candidate { mark, unit, number, may_continue, .. } = candidate;
+            let Candidate { mark, unit, number, doubtful, .. } = candidate;
             if starts.binary_search(&mark.range.start).is_ok() {
                 return Some(Mark { article: Some(number), ..mark });
             }
             let is_division = unit < article_unit;
-            (is_division && (!may_continue || number == 1)).then_some(mark)
+            (is_division && (!doubtful || number == 1)).then_some(mark)
         });
         marks.collect()
     }
@@ -109,7 +113,7 @@ impl<'a> Provisions<'a> {
             let fits = (follows(last, number) || follows(number, next))
                 && number != last
                 && number != next;
-            if !interrupts && (fits || !candidate.may_continue) {
+            if !interrupts && (fits || !candidate.doubtful) {
                 kept.push(candidate);
             }
         }
@@ -140,11 +144,11 @@ impl Candidate {
         title: std::ops::Range<usize>,
         unit: Unit,
         number: u32,
-        may_continue: bool,
+        doubtful: bool,
     ) -> Self {
         let level = FIRST_LEVEL + unit as u8;
         let mark = Mark { range: line.start..title.end, title, level, article: None };
-        Self { mark, unit, number, distance: line.distance, may_continue }
+        Self { mark, unit, number, distance: line.distance, doubtful }
     }
 }
 
@@ -176,28 +180,9 @@ fn starts_provision(line: &str, label: &Label) -> bool {
         return is_named && label.unit != Unit::Article
             || label.unit == Unit::Annex && label.rest.is_empty();
     }
-    if is_chinese(line) {
-        const MENTIONS: [&str; 14] = [
-            "第",
-            "的",
-            "规定",
-            "所",
-            "至",
-            "和",
-            "及",
-            "或",
-            "中的",
-            "之规定",
-            "、",
-            "，",
-            "。",
-            "）",
-        ];
-        return !MENTIONS.iter().any(|word| label.rest.starts_with(word));
-    }
     // An inserted article, such as 5a, goes by the number before it.
     let rest = label.rest.strip_prefix(|it: char| it.is_ascii_alphabetic()).unwrap_or(label.rest);
     let is_subdivided = matches!(rest.as_bytes(), [b'(', ..] | [b'.' | b'-', b'0'..=b'9', ..]);
     let goes_on = rest.trim_start().starts_with(|it: char| it.is_lowercase() || ",;)".contains(it));
-    !is_subdivided && !goes_on
+    is_chinese(line) || !is_subdivided && !goes_on
 }

@@ -91,7 +91,12 @@ impl Body {
         for element in current_children(parent) {
             match element.name.as_str() {
                 "t" => self.writer.words(&element.text, hidden),
-                "r" => self.inline(element, self.styles.resolve(element).or(style), boxes),
+                "r" => {
+                    if element.value("rPr/vertAlign") == Some("superscript") && has_text(element) {
+                        self.writer.start_superscript();
+                    }
+                    self.inline(element, self.styles.resolve(element).or(style), boxes);
+                }
                 "tab" | "ptab" => self.writer.gap(Gap::Space),
                 "br" | "cr" => self.writer.gap(Gap::Line),
                 "noBreakHyphen" => self.writer.words("-", hidden),

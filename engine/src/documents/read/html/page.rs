@@ -102,12 +102,10 @@ impl Page {
 
     fn start(&mut self, tag: &Tag, role: Role) {
         match role {
-            Role::LineBreak | Role::Block if self.preformatted > 0 => {
-                if role == Role::LineBreak || !self.code.ends_with('\n') {
-                    self.code.push('\n');
-                }
-            }
+            Role::Block if self.code.ends_with('\n') => {}
+            Role::LineBreak | Role::Block if self.preformatted > 0 => self.code.push('\n'),
             Role::LineBreak | Role::Entry => self.writer.gap(Gap::Line),
+            Role::Superscript if self.preformatted == 0 => self.writer.start_superscript(),
             Role::Title => self.writer.start_heading(1),
             Role::Heading(level) => self.writer.start_heading(level.into()),
             Role::Item => {

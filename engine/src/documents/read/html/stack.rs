@@ -36,7 +36,8 @@ pub(super) fn closed_by(open: &[Element], name: Name, role: Role) -> Option<usiz
         _ => element.name == name,
     })?;
     // As in a browser, a stray inline end tag leaves the blocks inside it open.
-    let is_stray = role == Role::Inline && open[depth..].iter().any(|it| it.role.is_block());
+    let is_stray = matches!(role, Role::Inline | Role::Superscript)
+        && open[depth..].iter().any(|it| it.role.is_block());
     (role != Role::Root && !is_stray).then_some(depth)
 }
 

@@ -25,6 +25,7 @@ pub(super) fn attribute<'a>(tag: &'a Tag, name: &str) -> Option<&'a str> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Inline,
+    Superscript,
     /// Has no content and no end tag.
     Void,
     LineBreak,
@@ -53,6 +54,7 @@ impl Role {
         match name {
             b"area" | b"base" | b"col" | b"embed" | b"frame" | b"head" | b"img" | b"input"
             | b"link" | b"meta" | b"param" | b"source" | b"track" | b"wbr" => Self::Void,
+            b"sup" => Self::Superscript,
             b"br" => Self::LineBreak,
             b"hr" => Self::Rule,
             b"annotation" | b"iframe" | b"noembed" | b"noscript" | b"script" | b"style"
@@ -82,7 +84,8 @@ impl Role {
     }
 
     pub fn is_block(self) -> bool {
-        !matches!(self, Self::Inline | Self::Void | Self::LineBreak | Self::Dropped | Self::Title)
+        use Role::*;
+        !matches!(self, Inline | Superscript | Void | LineBreak | Dropped | Title)
     }
 
     /// Whether an open element of this role keeps a tag of another from closing what lies outside.

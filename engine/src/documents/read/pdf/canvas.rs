@@ -108,7 +108,7 @@ fn characters(glyph: &Glyph) -> Option<String> {
             '\u{f0b7}' | '\u{f0a7}' | '\u{f06c}' | '\u{f06e}' | '\u{f0d8}' => text.push('•'),
             '\u{ad}' => text.push('-'),
             _ if character.is_whitespace() => text.push(' '),
-            '\u{e000}'..='\u{f8ff}' | '\u{fffd}'..='\u{ffff}' => return None,
+            '\u{e000}'..='\u{f8ff}' | '\u{fffd}'..='\u{ffff}' | '\u{f0000}'.. => return None,
             _ if character.is_control() => return None,
             _ => text.push(character),
         }

@@ -71,6 +71,8 @@ struct Fragments {
     done: Vec<Fragment>,
     /// A space glyph came last. It counts only if it leaves a gap.
     spaced: bool,
+    /// A superscript came last. Its start is marked after a number, which it would else join.
+    raised: bool,
     /// The lead that the last fragment's size has over other sizes in it, in glyphs.
     size_lead: usize,
     drawn: HashSet<(char, i64, i64)>,
@@ -97,9 +99,16 @@ impl Fragments {
         {
             // Justified Chinese spreads its characters, and sets digits a little apart.
             let is_spread = is_unspaced(first) || last.text.ends_with(is_unspaced);
+            let is_raised = last.baseline - origin.y > 0.2 * last.size;
             if spaced && gap > 0.02 || gap > if is_spread { 0.45 } else { SPACE } {
                 last.text.push(' ');
+            } else if is_raised
+                && !self.raised
+                && last.text.ends_with(|it: char| it.is_ascii_digit())
+            {
+                last.text.push('^');
             }
+            self.raised = is_raised;
             last.text.push_str(&text);
             last.right = last.right.max(right);
             if (size - last.size).abs() < 0.1 {
@@ -112,7 +121,7 @@ impl Fragments {
         } else {
             let Point { x: left, y: baseline } = origin;
             self.done.push(Fragment { text, left, right, baseline, size, is_row: false });
-            self.size_lead = 0;
+            (self.size_lead, self.raised) = (1, false);
         }
     }
 

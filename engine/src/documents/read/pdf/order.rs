@@ -23,19 +23,23 @@ pub(super) fn lines(mut fragments: Vec<Fragment>) -> Vec<Fragment> {
 /// Top to bottom, then left to right.
 pub(super) fn by_position(mut fragments: Vec<Fragment>) -> Vec<Fragment> {
     fragments.sort_by(|a, b| a.baseline.total_cmp(&b.baseline));
-    for line in fragments.chunk_by_mut(|a, b| a.is_level_with(b.baseline, b.size)) {
+    sorted_lines(&mut fragments).flatten().cloned().collect()
+}
+
+/// The runs of neighbours on one baseline, each from left to right.
+fn sorted_lines(fragments: &mut [Fragment]) -> impl Iterator<Item = &[Fragment]> {
+    let share_line =
+        |a: &Fragment, b: &Fragment| !a.is_row && !b.is_row && a.is_level_with(b.baseline, b.size);
+    fragments.chunk_by_mut(share_line).map(|line| {
         line.sort_by(|a, b| a.left.total_cmp(&b.left));
-    }
-    fragments
+        &*line
+    })
 }
 
 /// Joins neighbours on one baseline. Successive lines with several wide gaps are rows of a table;
 /// one alone is loosely justified prose.
-pub(super) fn join(fragments: Vec<Fragment>) -> Vec<Fragment> {
-    let share_line = |a: &Fragment, b: &Fragment| {
-        !a.is_row && !b.is_row && a.is_level_with(b.baseline, b.size) && b.left > a.left
-    };
-    let lines: Vec<_> = fragments.chunk_by(share_line).collect();
+pub(super) fn join(mut fragments: Vec<Fragment>) -> Vec<Fragment> {
+    let lines: Vec<_> = sorted_lines(&mut fragments).collect();
     let is_tabular = |index: usize| {
         let wide_gaps =
             |parts: &[Fragment]| parts.windows(2).filter(|it| it[0].gap_to(&it[1]) > 1.2).count();

@@ -100,8 +100,9 @@ fn wraps(lines: &[Fragment], index: usize) -> bool {
     let column = near.iter().filter(|it| (it.left - above.left).abs() < 3.0 * above.size);
     let margin = column.map(|it| it.right).fold(above.right, f64::max);
     let first_word = line.text.chars().take_while(|&it| it != ' ' && !is_unspaced(it)).count();
-    let is_full = margin - above.right < (2.5 + 0.6 * first_word as f64) * above.size
-        && above.width() > 9.0 * above.size;
+    let nears_margin = margin - above.right < (2.5 + 0.6 * first_word as f64) * above.size;
+    let is_full = above.width() > 9.0 * above.size
+        && (nears_margin || line.text.starts_with(char::is_lowercase));
     let is_contents = above.text.ends_with(char::is_numeric) && above.text.contains("...");
     let starts_item =
         line.text.starts_with(['•', '◦', '▪', '●', '■', '□']) || line.text.starts_with("o ");

@@ -32,17 +32,31 @@ pub(super) fn gather(Layer { fragments, floors, walls }: Layer) -> Vec<Fragment>
         }
     }
 
-    let mut places: Vec<Vec<Fragment>> = fragments.iter().map(|it| vec![it.clone()]).collect();
+    let mut loose = vec![true; fragments.len()];
+    let mut places: Vec<Vec<Fragment>> = vec![Vec::new(); fragments.len()];
     // A row follows the row above it, in whatever order their cells were drawn.
     let mut place = 0;
     for (&top, cells) in rows.iter().filter(|(_, cells)| cells.len() > 1) {
-        let Some(row) = grid.row(top as f64, cells, &fragments) else { continue };
         let members = || cells.values().flatten().copied();
-        members().for_each(|index| places[index].retain(|it| it.is_row));
+        let copy = |index: usize| fragments[index].clone();
+        let lines_of = |cell: &[usize]| {
+            order::join(order::by_position(cell.iter().copied().map(copy).collect()))
+        };
+        let texts: Vec<_> =
+            cells.iter().map(|(&left, cell)| (left as f64, lines_of(cell))).collect();
+        let row = if texts.iter().any(|(_, lines)| is_several_records(lines)) {
+            order::by_position(members().map(copy).collect())
+        } else if texts.iter().all(|(_, lines)| lines.len() <= TALLEST_CELL) {
+            Vec::from_iter(grid.row(top as f64, &texts))
+        } else {
+            continue;
+        };
+        members().for_each(|index| loose[index] = false);
         place = members().min().unwrap_or(0).max(place);
-        places[place].push(row);
+        places[place].extend(row);
     }
-    places.into_iter().flatten().collect()
+    let loose = fragments.into_iter().zip(loose).map(|(fragment, loose)| loose.then_some(fragment));
+    places.into_iter().zip(loose).flat_map(|(rows, loose)| rows.into_iter().chain(loose)).collect()
 }
 
 struct Grid {
@@ -72,24 +86,15 @@ impl Grid {
         self.walls.iter().filter(move |rule| spans(rule.y0, rule.y1, y)).map(|rule| rule.center().x)
     }
 
-    fn row(
-        &self,
-        top: f64,
-        cells: &BTreeMap<i64, Vec<usize>>,
-        all: &[Fragment],
-    ) -> Option<Fragment> {
-        let members = || cells.values().flatten().map(|&index| &all[index]);
+    /// One row from the left edge and the lines of each cell that has text.
+    fn row(&self, top: f64, cells: &[(f64, Vec<Fragment>)]) -> Option<Fragment> {
+        let members = || cells.iter().flat_map(|(_, lines)| lines);
         let mut walls: Vec<f64> = self.walls_at(top + 3.0 * SLACK).collect();
         walls.sort_by(f64::total_cmp);
         walls.dedup_by(|a, b| *a - *b < 2.0 * SLACK);
         let (mut text, mut columns) = (String::new(), 0);
-        for (&left, cell) in cells {
-            let lines = order::by_position(cell.iter().map(|&index| all[index].clone()).collect());
-            let lines = order::join(lines);
-            if lines.len() > TALLEST_CELL || is_several_records(&lines) {
-                return None;
-            }
-            let column = walls.partition_point(|&wall| wall < left as f64 + 2.0 * SLACK);
+        for (left, lines) in cells {
+            let column = walls.partition_point(|&wall| wall < left + 2.0 * SLACK);
             let mut content = String::new();
             lines.iter().for_each(|line| continue_with(&mut content, &line.text));
             text += &"| ".repeat(column.saturating_sub(columns).max(1));
@@ -108,9 +113,10 @@ impl Grid {
     }
 }
 
-/// A stack of figures in one box means that the table rules its columns but not its rows.
+/// A stack of figures or dot leaders in one box means that the rows have no lines between them.
 fn is_several_records(lines: &[Fragment]) -> bool {
     lines.iter().filter(|line| !line.text.contains(char::is_alphabetic)).count() > 2
+        || lines.iter().filter(|line| line.text.ends_with("....")).count() > 1
 }
 
 fn spans(from: f64, to: f64, at: f64) -> bool {
