@@ -108,7 +108,11 @@ impl<'a> Provisions<'a> {
         for (index, &candidate) in all.iter().enumerate() {
             let number = candidate.number;
             let last = kept.last().map_or(0, |it| it.number);
-            let next = all.get(index + 1).map_or(0, |it| it.number);
+            // References may stand between this candidate and the next in sequence.
+            let fits_here = |next| next == number || follows(number, next) || follows(last, next);
+            let mut ahead = all[index + 1..].iter().take(3);
+            let next =
+                ahead.find(|it| !it.doubtful || fits_here(it.number)).map_or(0, |it| it.number);
             let interrupts = last > 0 && follows(last, next) && number != last && number != next;
             let fits = (follows(last, number) || follows(number, next))
                 && number != last
