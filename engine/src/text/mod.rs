@@ -27,3 +27,6 @@ pub use redact::redact_spans;
 pub use sensitivity::{Level, sensitivity};
 pub use split::split_query;
 pub use targets::targets;
+//! Pure functions over text.
+
+pub mod chunk;
