@@ -1,7 +1,7 @@
 //! The instruction sets of x86-64.
 //!
 //! The operations on lanes are spelt out because the compiler would vectorise the loops around
-//! them instead, with gathers, which is twenty times slower.
+//! them instead, with slow gathers.
 
 use std::arch::x86_64::*;
 
