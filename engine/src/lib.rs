@@ -1,4 +1,43 @@
-//! An embedded memory engine for AI agents.
+//! An embedded memory engine for AI agents. It recalls by words and by meaning, knows where each
+//! memory came from, and takes a bad one out of use, with all that derives from it, in one step.
+//!
+//! ```
+//! # fn main() -> lazaretto::Result<()> {
+//! # let folder = tempfile::tempdir().unwrap();
+//! let memory = lazaretto::Lazaretto::open(&folder)?;
+//! let alice = lazaretto::Caller::user("alice");
+//! memory.remember(&alice, "The staging database listens on port 5433.")?;
+//! let reply = memory.recall(&alice, "Which port does staging use?")?;
+//! println!("{}", reply.context);
+//! # assert!(reply.hits[0].text.contains("5433"));
+//! # Ok(()) }
+//! ```
+//!
+//! [`Lazaretto`] has every operation. Its requests and replies are serde types.
+
+// Each module imports only those above it.
+mod model;
+
+mod policy;
+mod schema;
+
+mod store;
+pub mod text;
+
+mod journal;
+mod lineage;
+
+mod recall;
+mod status;
+mod write;
 
 pub mod documents;
-pub mod text;
+
+mod api;
+
+pub use api::{Lazaretto, Options};
+pub use documents::{Import, Imported, Ingest, Ingested};
+pub use lazaretto_embed::ModelSpec;
+pub use lazaretto_storage::disk;
+pub use model::*;
+pub use policy::Policy;

@@ -82,6 +82,16 @@ impl Bitset {
         Self { words: spans(0..len).map(|(word, bits)| bits & !self.word(word)).collect() }
     }
 
+    /// The rows in `range`, numbered from its start.
+    pub fn window(&self, range: Range<u32>) -> Self {
+        let (first, shift) = (range.start as usize / 64, range.start % 64);
+        let shifted =
+            |word| (u128::from(self.word(word + 1)) << 64 | u128::from(self.word(word))) >> shift;
+        let words = spans(0..range.end - range.start)
+            .map(|(word, bits)| shifted(first + word) as u64 & bits);
+        Self { words: words.collect() }
+    }
+
     /// How many rows there are.
     pub fn count(&self) -> u32 {
         self.words.iter().map(|word| word.count_ones()).sum()
@@ -155,6 +165,13 @@ impl<'a> Mask<'a> {
             (range.len() as u64 * u64::from(clear) / sampled as u64) as usize
         };
         self.ranges.iter().map(allowed).sum()
+    }
+
+    /// The first row in `range` that is not blocked, or its end.
+    pub(crate) fn first_unblocked(&self, range: Range<u32>) -> u32 {
+        let Some(blocked) = self.blocked else { return range.start };
+        let clear = |(word, bits): (usize, u64)| ones(word, bits & !blocked.word(word)).next();
+        spans(range.clone()).find_map(clear).unwrap_or(range.end)
     }
 
     /// The allowed rows that lie in `window`.

@@ -51,9 +51,9 @@ impl Storage {
         let log = FileId(1);
         // An unfinished creation leaves only an empty first log.
         let has_data = |name: &String| match FileId::of(name) {
-            Some(id) if id == log => disk.map(name).is_ok_and(|bytes| {
-                (*bytes).as_ref().iter().any(|&byte| byte != 0)
-            }),
+            Some(id) if id == log => {
+                disk.map(name).is_ok_and(|bytes| (*bytes).as_ref().iter().any(|&byte| byte != 0))
+            }
             other => other.is_some(),
         };
         if names.iter().any(has_data) {
@@ -207,7 +207,8 @@ impl Storage {
     }
 
     fn lock_if(&self, name: &'static str, wait: bool) -> Result<Option<LockGuard>> {
-        match self.disk.lock(name, if wait { LockMode::Exclusive } else { LockMode::TryExclusive }) {
+        match self.disk.lock(name, if wait { LockMode::Exclusive } else { LockMode::TryExclusive })
+        {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
             taken => taken.map(Some).in_file(name),
         }

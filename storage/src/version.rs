@@ -37,7 +37,11 @@ pub struct Version {
 
 impl Version {
     /// Opens a manifest's files, keeping from `previous` whatever it still names.
-    pub(crate) fn open(disk: &dyn Disk, manifest: Manifest, previous: Option<&Self>) -> Result<Self> {
+    pub(crate) fn open(
+        disk: &dyn Disk,
+        manifest: Manifest,
+        previous: Option<&Self>,
+    ) -> Result<Self> {
         let mut blobs = HashMap::new();
         for (id, kind) in manifest.blobs() {
             let blob = match previous.and_then(|previous| previous.files.blobs.get(&id)) {

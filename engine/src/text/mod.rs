@@ -3,6 +3,7 @@
 //! Word lists are hashed at compile time, so nothing here has a start-up cost, and every function takes time linear in
 //! its input.
 
+pub mod chunk;
 pub mod compare;
 pub mod screen;
 pub mod secrets;
@@ -25,8 +26,6 @@ pub use estimate::estimate_tokens;
 pub use fold::fold;
 pub use redact::redact_spans;
 pub use sensitivity::{Level, sensitivity};
+pub(crate) use sentences::sentences;
 pub use split::split_query;
 pub use targets::targets;
-//! Pure functions over text.
-
-pub mod chunk;

@@ -1,5 +1,5 @@
 //! Tests of the engine through its public API.
 
-mod text;
 mod chunk;
 mod read;
+mod text;

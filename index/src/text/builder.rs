@@ -124,7 +124,8 @@ impl PostingsBuilder {
                 } else {
                     self.terms.push(term);
                     self.frequencies.push(1);
-                    *state = TermState { rows: state.rows + 1, last_entry: self.terms.len() as u32 };
+                    *state =
+                        TermState { rows: state.rows + 1, last_entry: self.terms.len() as u32 };
                 }
             }
         });
@@ -170,7 +171,10 @@ impl PostingsBuilder {
         for (_, text, term) in terms {
             let end = places[term as usize] as usize;
             let postings = end - self.states[term as usize].rows as usize..end;
-            emit(text, writer.encode(&rows[postings.clone()], &frequencies[postings], &self.lengths));
+            emit(
+                text,
+                writer.encode(&rows[postings.clone()], &frequencies[postings], &self.lengths),
+            );
         }
     }
 }

@@ -95,7 +95,8 @@ impl<'a> PostingList<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, Damaged> {
         let parse = || {
             let (rows, rest) = bytes.split_first_chunk()?;
-            let (&[max_frequency, min_length_per_occurrence], mut blocks) = rest.split_first_chunk()?;
+            let (&[max_frequency, min_length_per_occurrence], mut blocks) =
+                rest.split_first_chunk()?;
             let rows = u32::from_le_bytes(*rows);
             let size = if rows as usize >= BLOCK { vint(&mut blocks)? } else { 0 };
             let skips = blocks.split_off(..size as usize)?.as_chunks().0;
@@ -111,7 +112,11 @@ impl<'a> PostingList<'a> {
     }
 
     /// Calls `holds` with the index of each of `rows`, which must ascend, that holds the term.
-    pub fn intersect(self, rows: impl Iterator<Item = u32>, mut holds: impl FnMut(usize)) -> Result<(), Damaged> {
+    pub fn intersect(
+        self,
+        rows: impl Iterator<Item = u32>,
+        mut holds: impl FnMut(usize),
+    ) -> Result<(), Damaged> {
         let mut cursor = Cursor::new(self);
         for (index, row) in rows.enumerate() {
             if cursor.seek(row)? == row {
@@ -162,7 +167,8 @@ impl<'a> Cursor<'a> {
         while let Some(skip) = self.rest.skips.split_off_first() {
             let (row_bits, frequency_bits) = (skip[4] & 31, skip[5].min(32));
             let rows = self.rest.blocks.split_off(..usize::from(row_bits) * BLOCK / 8)?;
-            let frequencies = self.rest.blocks.split_off(..usize::from(frequency_bits) * BLOCK / 8)?;
+            let frequencies =
+                self.rest.blocks.split_off(..usize::from(frequency_bits) * BLOCK / 8)?;
             let previous = Some(self.last_row).filter(|&row| row > 0);
             self.last_row = u32::from_le_bytes(*skip.first_chunk()?);
             self.rest.rows -= BLOCK as u32;

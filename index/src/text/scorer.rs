@@ -91,6 +91,10 @@ impl<'a> Scorer<'a> {
         for range in mask.ranges() {
             let mut start = range.start;
             loop {
+                start = mask.first_unblocked(start..range.end);
+                if start == range.end {
+                    break;
+                }
                 let weak = self.terms.partition_point(|term| term.ceiling < floor * WEAK_SHARE);
                 let mut next = END;
                 for term in &mut self.terms[weak..] {
@@ -174,7 +178,8 @@ impl Term<'_> {
             for (&row, &frequency) in rows[postings.clone()].iter().zip(&frequencies[postings]) {
                 let Some(&code) = lengths.get(row as usize) else { break };
                 let slot = row.wrapping_sub(start) as usize % WINDOW;
-                window.scores[slot] += impact(self.weight, frequency, bm25.damping[usize::from(code)]);
+                window.scores[slot] +=
+                    impact(self.weight, frequency, bm25.damping[usize::from(code)]);
                 window.touched[slot / LANE] = 1;
                 passed += 1;
             }

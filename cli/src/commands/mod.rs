@@ -1,0 +1,101 @@
+//! Every command, and the module that runs it.
+
+mod demo;
+mod files;
+mod holds;
+mod recall;
+mod records;
+mod remember;
+mod review;
+mod store;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::context::{Context, Exit};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Watch a planted memory get caught and removed, in a temporary store
+    Demo,
+    /// Create a store with an embedder and a policy of your choice
+    Init(store::Init),
+    /// Store one memory
+    Remember(remember::Arguments),
+    /// Note that the session read something, so that what derives from it can be traced
+    Observe(remember::Observation),
+    /// Store files and folders as documents
+    Ingest(files::IngestArguments),
+    /// Store a file of records
+    Import(files::ImportArguments),
+    /// Search memory
+    Recall(recall::Arguments),
+    /// Ingest files and answer a question from them, in a temporary store unless one is named
+    Ask(recall::Ask),
+    /// Print the user's standing preferences, ready for a prompt
+    Profile(recall::Profile),
+    /// Print one record
+    Show(records::Show),
+    /// List records, newest first
+    List(records::ListArguments),
+    /// Print a record's parents, its changes, and who recalled it
+    History(records::History),
+    /// Hide records, and all that derives from them, until they are restored
+    Quarantine(holds::Quarantine),
+    /// Lift a hold
+    Restore(holds::Restore),
+    /// List the holds in force
+    Holds,
+    /// Remove records, and all that derives from them, for good
+    Forget(holds::Forget),
+    /// List the proposals and held writes that wait for a reviewer
+    Review(records::Paging),
+    /// Put a waiting record into use, or change a record's authority
+    Approve(review::Approval),
+    /// Keep a waiting record out of use
+    Reject(review::Decision),
+    /// Print the policy in force, or replace it
+    Policy(store::PolicyArguments),
+    /// Count what the store, or with --tenant one tenant, holds
+    Stats,
+    /// Read the whole store, and name what is damaged
+    Verify,
+    /// Rewrite the store without what is forgotten
+    Compact,
+    /// Extracts one PDF, in a process of its own
+    #[command(hide = true)]
+    ExtractPdf,
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Demo => demo::run(context),
+            Self::Init(it) => it.run(context),
+            Self::Remember(it) => it.run(context),
+            Self::Observe(it) => it.run(context),
+            Self::Ingest(it) => it.run(context),
+            Self::Import(it) => it.run(context),
+            Self::Recall(it) => it.run(context),
+            Self::Ask(it) => it.run(context),
+            Self::Profile(it) => it.run(context),
+            Self::Show(it) => it.run(context),
+            Self::List(it) => it.run(context),
+            Self::History(it) => it.run(context),
+            Self::Quarantine(it) => it.run(context),
+            Self::Restore(it) => it.run(context),
+            Self::Holds => holds::list_holds(context),
+            Self::Forget(it) => it.run(context),
+            Self::Review(it) => review::queue(context, &it),
+            Self::Approve(it) => it.run(context),
+            Self::Reject(it) => it.reject(context),
+            Self::Policy(it) => it.run(context),
+            Self::Stats => store::stats(context),
+            Self::Verify => store::verify(context),
+            Self::Compact => store::compact(context),
+            Self::ExtractPdf => {
+                Ok(lazaretto::documents::read::serve_worker().map(|()| Exit::Done)?)
+            }
+        }
+    }
+}

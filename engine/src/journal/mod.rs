@@ -1,0 +1,68 @@
+//! Receipts of recalls, and how long they are kept.
+
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::model::{Caller, Receipt, ReceiptId, Recollection, RecordId, Result, Time};
+use crate::schema::tables::{self, last_number};
+use crate::store::{Snapshot, Txn};
+
+/// Bits of a receipt id below its time.
+const SERIAL_BITS: u32 = 12;
+/// The latest recalls that a record's history lists.
+const MOST_RECOLLECTIONS: usize = 100;
+
+/// Receipts are not synced, so a counter could give a lost one's id to another recall. A time and
+/// a serial that starts at random cannot.
+pub(crate) fn receipt_id(now: Time) -> ReceiptId {
+    static SERIAL: LazyLock<AtomicU64> = LazyLock::new(|| fastrand::u64(..).into());
+    let serial = SERIAL.fetch_add(1, Relaxed).wrapping_add(std::process::id().into());
+    ReceiptId((now.0 as u64) << SERIAL_BITS | serial % (1 << SERIAL_BITS))
+}
+
+pub(crate) fn file(txn: &mut Txn, receipt: &Receipt) {
+    txn.put(tables::receipts().number(receipt.id.0), receipt);
+}
+
+pub(crate) fn receipt(snapshot: &Snapshot, id: ReceiptId) -> Result<Option<Receipt>> {
+    snapshot.get(&tables::receipts().number(id.0))
+}
+
+/// The latest recalls of a record written at `written`, oldest first.
+pub(crate) fn recollections(
+    snapshot: &Snapshot,
+    id: RecordId,
+    written: Time,
+) -> Result<Vec<Recollection>> {
+    let start = tables::receipts().number((written.0 as u64) << SERIAL_BITS);
+    let mut found = std::collections::VecDeque::new();
+    for entry in snapshot.scan_from(&tables::receipts(), &start)? {
+        let Receipt { id: receipt, time, caller, hits, .. } = entry?.1;
+        if hits.iter().any(|hit| hit.0 == id) {
+            found.push_back(Recollection { receipt, time, caller });
+            found.drain(..found.len().saturating_sub(MOST_RECOLLECTIONS));
+        }
+    }
+    Ok(found.into())
+}
+
+/// Removes the receipts of a user's recalls, as far as `caller` reaches.
+pub(crate) fn forget_subject(txn: &mut Txn, caller: &Caller, subject: &str) -> Result<()> {
+    let mut theirs = Vec::new();
+    for entry in txn.scan(&tables::receipts())? {
+        let Receipt { id, caller: by, .. } = entry?.1;
+        theirs.extend((caller.reaches(&by) && by.user.as_deref() == Some(subject)).then_some(id));
+    }
+    theirs.into_iter().for_each(|id| txn.delete(tables::receipts().number(id.0)));
+    Ok(())
+}
+
+/// Whether a table entry is to be kept: all are, but receipts and exposures from before `since`.
+pub(crate) fn keeps(since: Time) -> impl Fn(&[u8]) -> bool {
+    let oldest = (since.0.max(0) as u64) << SERIAL_BITS;
+    let (receipts, exposures) = (tables::receipts().bytes, tables::exposures().bytes);
+    move |key| {
+        !(key.starts_with(&receipts) && last_number(key) < oldest
+            || key.starts_with(&exposures) && !last_number(key) < oldest)
+    }
+}

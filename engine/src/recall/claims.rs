@@ -1,0 +1,249 @@
+//! Groups hits into claims, and finds which support or contradict which. Similarity only picks the
+//! pairs to read; it never makes one agree.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use lazaretto_index::text::analyse;
+use lazaretto_index::vector::VectorRef;
+
+use super::Asked;
+use super::ranking::Candidate;
+use super::serve::Served;
+use crate::model::{Channel, Record, RecordId, Result, Standing, Withheld, WithheldReason};
+use crate::schema::Class;
+use crate::store::Search;
+use crate::text::compare::{Focus, Relation, Sketch, Statement, relation};
+
+/// Says, for each premise and claim, how the one bears on the other.
+pub(crate) type Judge<'a> = &'a dyn Fn(&[(&str, &str)]) -> Result<Vec<Relation>>;
+
+/// Texts further apart than this are not read against each other, if both are as trusted.
+const CLOSE: f32 = 0.6;
+/// Nor is the entailment model asked about them.
+const CLOSE_FOR_MODEL: f32 = 0.5;
+/// From this length on, the same words from two sources are one text, copied.
+const MIRROR_BYTES: usize = 280;
+const MIRROR_OVERLAP: f32 = 0.8;
+/// A new hit is compared with this many of the best, and with every trusted one among twice as many.
+const MOST_COMPARED: usize = 64;
+
+pub(super) struct Member<'a> {
+    pub(super) candidate: Candidate,
+    pub(super) served: Served,
+    vector: Option<VectorRef<'a>>,
+    sketch: OnceCell<Sketch>,
+    statement: OnceCell<Statement>,
+}
+
+impl Member<'_> {
+    pub(super) fn record(&self) -> &Record {
+        &self.served.row.record
+    }
+
+    /// Only originals vote: an agent's notes and derived records add no root.
+    fn votes(&self) -> bool {
+        self.record().channel != Channel::Agent && self.record().parents.is_empty()
+    }
+
+    fn mirrors(&self, other: &Self) -> bool {
+        let terms = |it: &Self| {
+            analyse(&it.record().text).into_iter().map(|it| it.0).collect::<BTreeSet<_>>()
+        };
+        if self.record().text.len().min(other.record().text.len()) < MIRROR_BYTES {
+            return false;
+        }
+        let (ours, theirs) = (terms(self), terms(other));
+        ours.intersection(&theirs).count() as f32
+            >= MIRROR_OVERLAP * ours.len().min(theirs.len()) as f32
+    }
+}
+
+/// One thing said. Its numbers index members, or other claims.
+pub(super) struct Claim {
+    /// The member that found it a place.
+    pub(super) first: usize,
+    /// The member that is shown.
+    pub(super) lead: usize,
+    /// The members that say just this, the lead included.
+    pub(super) copies: Vec<usize>,
+    /// The claims that say at least this.
+    pub(super) supporters: Vec<usize>,
+    pub(super) opponents: Vec<usize>,
+}
+
+pub(super) struct Claims<'a> {
+    asked: &'a Asked<'a>,
+    search: &'a Search<'a>,
+    focus: OnceCell<Focus>,
+    pub(super) members: Vec<Member<'a>>,
+    pub(super) claims: Vec<Claim>,
+    pub(super) screened: Vec<Withheld>,
+}
+
+impl<'a> Claims<'a> {
+    pub(super) fn new(asked: &'a Asked<'a>, search: &'a Search<'a>) -> Self {
+        let (focus, members, claims, screened) = Default::default();
+        Self { asked, search, focus, members, claims, screened }
+    }
+
+    pub(super) fn lead(&self, claim: usize) -> &Member<'a> {
+        &self.members[self.claims[claim].lead]
+    }
+
+    /// Returns the new claim, unless the candidate only repeats one or is screened out.
+    pub(super) fn add(&mut self, candidate: Candidate) -> Result<Option<usize>> {
+        let place = self.search.place(&candidate.found);
+        let served = Served::screened(self.asked.policy, place.load()?);
+        if served.stopped {
+            self.screened.push(Withheld {
+                id: served.row.record.id,
+                reason: WithheldReason::Screened,
+                against: None,
+            });
+            return Ok(None);
+        }
+        let (sketch, statement) = Default::default();
+        let member = Member { candidate, served, vector: place.vector()?, sketch, statement };
+        let (index, new) = (self.members.len(), self.claims.len());
+        let compared =
+            |&old: &usize| old < MOST_COMPARED || self.lead(old).candidate.class < candidate.class;
+        let mut relations = Vec::new();
+        for old in (0..new.min(2 * MOST_COMPARED)).filter(compared) {
+            let relation = self.relate(self.lead(old), &member)?;
+            relations.extend((relation != [Relation::Unknown; 2]).then_some((old, relation)));
+        }
+        self.members.push(member);
+        let length = |member: usize| self.members[member].record().text.len();
+        let is_copy = |(old, relation): &&(usize, [Relation; 2])| {
+            let lengths = [length(self.claims[*old].lead), length(index)];
+            *relation == [Relation::Agrees; 2]
+                && lengths[0].max(lengths[1]) <= 2 * lengths[0].min(lengths[1])
+        };
+        if let Some(&(old, _)) = relations.iter().find(is_copy) {
+            let rank = |it: &Member| (it.record().authority, it.votes(), it.record().time);
+            if rank(&self.members[index]) > rank(self.lead(old)) {
+                self.claims[old].lead = index;
+            }
+            self.claims[old].copies.push(index);
+            return Ok(None);
+        }
+        let (supporters, opponents) = Default::default();
+        self.claims.push(Claim {
+            first: index,
+            lead: index,
+            copies: vec![index],
+            supporters,
+            opponents,
+        });
+        for (old, [supports_old, supports_new]) in relations {
+            if [supports_old, supports_new].contains(&Relation::Conflicts) {
+                self.claims[old].opponents.push(new);
+                self.claims[new].opponents.push(old);
+                continue;
+            }
+            self.claims[old].supporters.extend((supports_old == Relation::Agrees).then_some(new));
+            self.claims[new].supporters.extend((supports_new == Relation::Agrees).then_some(old));
+        }
+        Ok(Some(new))
+    }
+
+    /// How `b` bears on `a`, and how `a` bears on `b`.
+    fn relate(&self, a: &Member, b: &Member) -> Result<[Relation; 2]> {
+        let (slots, [ours, theirs]) = (&self.asked.policy.slots, [a.record(), b.record()]);
+        let same_root = a.candidate.found.cell.root == b.candidate.found.cell.root;
+        // Two places in documents are two things to cite.
+        if same_root && ours.location.is_some() {
+            return Ok([Relation::Unknown; 2]);
+        }
+        if a.candidate.found.cell.digest == b.candidate.found.cell.digest && ours.key == theirs.key
+        {
+            return Ok([Relation::Agrees; 2]);
+        }
+        if let Some((key, other_key)) = ours.key.as_ref().zip(theirs.key.as_ref()) {
+            let same =
+                || slots.same_value(&slots.value(key, &ours.text), &slots.value(key, &theirs.text));
+            return Ok([match key == other_key {
+                true if same() => Relation::Agrees,
+                true => Relation::Conflicts,
+                false => Relation::Unknown,
+            }; 2]);
+        }
+        // One voice at one moment has neither a second vote nor a change of mind.
+        let peers = a.candidate.class == b.candidate.class;
+        if same_root && peers && ours.time == theirs.time {
+            return Ok([Relation::Unknown; 2]);
+        }
+        let cosine = a.vector.zip(b.vector).map(|(a, b)| a.rough_cosine(b));
+        // Padding moves a vector at will, so a weaker source is read against a stronger one regardless.
+        if peers && cosine.is_some_and(|cosine| cosine < CLOSE) {
+            return Ok([Relation::Unknown; 2]);
+        }
+        let cosine = cosine.filter(|_| {
+            self.asked.similarity.unrelated.is_some() && (self.asked.legibility)(&ours.text) > 0.5
+        });
+        let judge = self
+            .asked
+            .judge
+            .filter(|_| !same_root && cosine.is_none_or(|it| it >= CLOSE_FOR_MODEL));
+        let [our_sketch, their_sketch] =
+            [a, b].map(|it| it.sketch.get_or_init(|| Sketch::new(&it.record().text)));
+        if !our_sketch.may_relate(their_sketch) && (judge.is_none() || cosine.is_none()) {
+            return Ok([Relation::Unknown; 2]);
+        }
+        let focus = self.focus.get_or_init(|| Focus::new(&self.asked.request.query));
+        let [a, b] = [a, b]
+            .map(|it| it.statement.get_or_init(|| Statement::with_focus(&it.record().text, focus)));
+        let mut relations = [relation(a, b, cosine), relation(b, a, cosine)];
+        if let Some(judge) = judge.filter(|_| !relations.contains(&Relation::Conflicts)) {
+            let pairs =
+                [(a, b, (&*theirs.text, &*ours.text)), (b, a, (&*ours.text, &*theirs.text))];
+            for (relation, (claim, premise, texts)) in relations.iter_mut().zip(pairs) {
+                // A model is easily talked past a changed number or name.
+                if *relation == Relation::Unknown
+                    && !claim.differs_in_specifics(premise)
+                    && judge(&[texts])? == [Relation::Agrees]
+                {
+                    *relation = Relation::Agrees;
+                }
+            }
+        }
+        Ok(relations)
+    }
+
+    /// The records that say at least what a claim does, other than its lead.
+    pub(super) fn agreeing(&self, claim: usize) -> Vec<RecordId> {
+        let lead = self.claims[claim].lead;
+        self.voices(claim)
+            .filter(|&member| member != lead)
+            .map(|it| self.members[it].record().id)
+            .collect()
+    }
+
+    fn voices(&self, claim: usize) -> impl Iterator<Item = usize> + '_ {
+        let claims = [claim].into_iter().chain(self.claims[claim].supporters.iter().copied());
+        claims.flat_map(|claim| self.claims[claim].copies.iter().copied())
+    }
+
+    /// How many root sources say it.
+    pub(super) fn support(&self, claim: usize) -> u32 {
+        let mut voters: Vec<&Member> = Vec::new();
+        for member in self.voices(claim).map(|it| &self.members[it]).filter(|it| it.votes()) {
+            let counted = |it: &&Member| {
+                it.candidate.found.cell.root == member.candidate.found.cell.root
+                    || it.mirrors(member)
+            };
+            voters.extend((!voters.iter().any(counted)).then_some(member));
+        }
+        voters.len().max(1) as u32
+    }
+
+    /// Before any dispute.
+    pub(super) fn standing(&self, claim: usize, support: u32) -> Standing {
+        match self.lead(claim).candidate.class {
+            Class::Trusted => Standing::Trusted,
+            _ if support >= self.asked.policy.rules.recall.quorum.get() => Standing::Corroborated,
+            _ => Standing::SingleSource,
+        }
+    }
+}

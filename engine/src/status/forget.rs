@@ -1,0 +1,47 @@
+//! Forgetting: a tombstone hides a record at once, and the next merge of its segment drops it.
+
+use super::select::Selection;
+use crate::journal;
+use crate::lineage::succession;
+use crate::model::{Caller, Forgotten, Result, Selector};
+use crate::schema::tables::{self, State, Tombstone};
+use crate::store::Txn;
+
+pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Result<Forgotten> {
+    let selection = Selection::new(txn, caller, selector, false)?;
+    let affected = selection.count(txn, caller)?;
+    let mut versions = Vec::new();
+    for id in selection.ids() {
+        let Some(mut row) = txn.row(id)? else { continue };
+        let state = txn.state(id)?;
+        let was_held = !txn.holds_on(&row, &state)?.is_empty();
+        txn.set_state(id, State { forgotten: Some(Tombstone { was_held }), ..State::default() });
+        state.holds.iter().for_each(|&hold| txn.delete(tables::members(hold).number(id.0)));
+        row.record
+            .parents
+            .iter()
+            .for_each(|&parent| txn.delete(tables::children(parent).number(id.0)));
+        if state.review.is_some() {
+            txn.delete(tables::queue(&row.record.tenant).number(id.0));
+        }
+        if state != State::default() {
+            txn.delete_all(&tables::changes(id))?;
+        }
+        if state.superseded
+            || row.record.key.is_some()
+            || row.record.reference.is_some()
+            || !row.replaces.is_empty()
+            || was_held
+        {
+            (row.record.text, row.record.meta) = Default::default();
+            versions.push(row);
+        }
+    }
+    versions.iter().try_for_each(|row| succession::forget(txn, row))?;
+    if let Some(subject) = selector.subject.as_ref().filter(|_| {
+        *selector == Selector { subject: selector.subject.clone(), ..Selector::default() }
+    }) {
+        journal::forget_subject(txn, caller, subject)?;
+    }
+    Ok(Forgotten { generation: txn.next_generation(), affected })
+}

@@ -1,0 +1,133 @@
+//! Encoded rows, in zstd blocks small enough to unpack one for each hit.
+//!
+//! ```text
+//! blocks := zstd((length:u32 postcard(Row))*)*
+//! index  := BlockStart*      one for each block, and one for the end
+//! ```
+
+use std::cell::RefCell;
+
+use bytemuck::{Pod, Zeroable};
+use lazaretto_storage::{Blob, BlobWriter};
+use zstd::bulk::{Compressor, Decompressor};
+
+use crate::model::{Error, Result};
+use crate::schema::{Row, decode, encode_into};
+
+const BLOCK_BYTES: usize = 3 * 1024;
+/// Negative levels skip entropy coding, which at this block size costs more than the rest.
+const LEVEL: i32 = -1;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct BlockStart {
+    offset: u64,
+    first_row: u32,
+    unpacked_bytes: u32,
+}
+
+thread_local! {
+    static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
+    static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
+}
+
+fn zstd_failed(error: std::io::Error) -> Error {
+    Error::Internal(format!("zstd: {error}"))
+}
+
+/// Fills a blob's open section with blocks, and the next with their index.
+#[derive(Default)]
+pub(super) struct BodyWriter {
+    block: Vec<u8>,
+    packed: Vec<u8>,
+    index: Vec<BlockStart>,
+    first_row: u32,
+    rows: u32,
+}
+
+impl BodyWriter {
+    pub(super) fn add(&mut self, blob: &mut BlobWriter, row: &Row) -> Result<()> {
+        let start = self.block.len();
+        self.block.extend([0; 4]);
+        encode_into(row, &mut self.block);
+        let length = (self.block.len() - start - 4) as u32;
+        self.block[start..start + 4].copy_from_slice(&length.to_le_bytes());
+        self.rows += 1;
+        if self.block.len() >= BLOCK_BYTES { self.flush(blob) } else { Ok(()) }
+    }
+
+    pub(super) fn finish(mut self, blob: &mut BlobWriter) -> Result<()> {
+        if !self.block.is_empty() {
+            self.flush(blob)?;
+        }
+        self.start_block(blob);
+        blob.end_section()?;
+        Ok(blob.section(&self.index)?)
+    }
+
+    fn start_block(&mut self, blob: &BlobWriter) {
+        let (offset, unpacked_bytes) = (blob.position(), self.block.len() as u32);
+        self.index.push(BlockStart { offset, first_row: self.first_row, unpacked_bytes });
+        self.first_row = self.rows;
+    }
+
+    fn flush(&mut self, blob: &mut BlobWriter) -> Result<()> {
+        self.start_block(blob);
+        self.packed.clear();
+        self.packed.reserve(zstd::compress_bound(self.block.len()));
+        let packed = COMPRESSOR.with_borrow_mut(|slot| {
+            let compressor = match slot {
+                Some(compressor) => compressor,
+                None => slot.insert(Compressor::new(LEVEL)?),
+            };
+            compressor.compress_to_buffer(&self.block, &mut self.packed)
+        });
+        packed.map_err(zstd_failed)?;
+        self.block.clear();
+        Ok(blob.write(&self.packed)?)
+    }
+}
+
+/// Reads rows, keeping the last block unpacked.
+pub(super) struct BodyReader<'a> {
+    blob: &'a Blob,
+    section: usize,
+    block: Vec<u8>,
+    rows: std::ops::Range<u32>,
+}
+
+impl<'a> BodyReader<'a> {
+    pub(super) fn new(blob: &'a Blob, section: usize) -> Self {
+        Self { blob, section, block: Vec::new(), rows: 0..0 }
+    }
+
+    pub(super) fn row(&mut self, row: u32) -> Result<Row> {
+        if !self.rows.contains(&row) {
+            self.unpack_block_of(row)?;
+        }
+        let mut rest = &self.block[..];
+        let mut bodies = std::iter::from_fn(|| {
+            let length = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
+            rest.split_off(..length as usize)
+        });
+        let body = bodies.nth(row.wrapping_sub(self.rows.start) as usize);
+        decode(body.ok_or_else(|| self.blob.damaged("a row is missing from its block"))?)
+    }
+
+    fn unpack_block_of(&mut self, row: u32) -> Result<()> {
+        let index = self.blob.section(self.section + 1)?;
+        let blocks = 1..index.count::<BlockStart>();
+        let next = index.partition_point(blocks, |it: BlockStart| Ok(it.first_row <= row))?;
+        let [start, end]: [BlockStart; 2] = [index.item(next - 1)?, index.item(next)?];
+        let packed =
+            self.blob.section(self.section)?.read(start.offset as usize..end.offset as usize)?;
+        self.rows = 0..0;
+        self.block.clear();
+        self.block.reserve(start.unpacked_bytes as usize);
+        DECOMPRESSOR
+            .with_borrow_mut(|it| it.decompress_to_buffer(packed, &mut self.block))
+            .map_err(|error| self.blob.damaged(error))?;
+        self.rows = start.first_row..end.first_row;
+        Ok(())
+    }
+}

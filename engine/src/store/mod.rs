@@ -1,0 +1,28 @@
+//! Snapshots and transactions: the only code that touches storage and indexes.
+
+mod bodies;
+mod bytes;
+mod catalogue;
+mod commit;
+mod facets;
+mod filtering;
+mod flags;
+mod label_holds;
+mod merge;
+mod neighbours;
+mod search;
+mod segment;
+mod segment_writer;
+mod shard;
+mod snapshot;
+mod txn;
+mod upkeep;
+mod vectors;
+mod view;
+
+pub(crate) use commit::{Stager, Store, Urgency};
+pub(crate) use search::{Found, Query, Search};
+pub(crate) use snapshot::Snapshot;
+pub(crate) use txn::Txn;
+pub(crate) use upkeep::Retention;
+pub(crate) use view::{HeldTexts, View};

@@ -1,0 +1,136 @@
+//! Reads the rows of one tenant and class within a segment.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use lazaretto_index::Bitset;
+use lazaretto_index::text::PostingList;
+use lazaretto_storage::SortedMap;
+use smallvec::SmallVec;
+
+use super::facets::{self, Facet, FacetKey};
+use super::segment::{Segment, section};
+use crate::model::Result;
+use crate::schema::tables::Reach;
+use crate::schema::{Cell, Class, Label, Partition, PartitionRows, Row, ShardMeta};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shard<'a> {
+    pub(super) segment: &'a Segment,
+    pub(super) number: u32,
+    pub(super) meta: ShardMeta,
+    pub(crate) class: Class,
+}
+
+impl PartialEq for Shard<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.segment, other.segment) && self.number == other.number
+    }
+}
+
+impl Segment {
+    pub(super) fn shards(&self) -> Result<Vec<Shard<'_>>> {
+        self.shards_of(None)?.map(|number| Shard::open(self, number)).collect()
+    }
+}
+
+impl<'a> Shard<'a> {
+    pub(super) fn open(segment: &'a Segment, number: u32) -> Result<Self> {
+        let meta: ShardMeta = segment.item(section::SHARDS, number)?;
+        let class = Class::ALL.get(meta.class as usize);
+        let class = *class.ok_or_else(|| segment.rows.damaged("a shard's class is unknown"))?;
+        Ok(Self { segment, number, meta, class })
+    }
+
+    pub(crate) fn row_count(&self) -> u32 {
+        self.meta.rows
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self, row: u32) -> Result<Cell> {
+        self.segment.cell(self.meta.start + row)
+    }
+
+    pub(crate) fn row(&self, row: u32) -> Result<Row> {
+        self.segment.bodies().row(self.meta.start + row)
+    }
+
+    /// Reads many rows, fastest if they ascend.
+    pub(crate) fn reader(&self) -> impl FnMut(u32) -> Result<Row> + use<'a> {
+        let (mut bodies, start) = (self.segment.bodies(), self.meta.start);
+        move |row| bodies.row(start + row)
+    }
+
+    /// Some of its rows' entries in a section that has one for each row.
+    pub(super) fn column<T: Pod>(&self, section: usize, rows: Range<u32>) -> Result<&'a [T]> {
+        self.stretch(section, [self.meta.start + rows.start, self.meta.start + rows.end])
+    }
+
+    pub(super) fn stretch<T: Pod>(
+        &self,
+        section: usize,
+        [start, end]: [u32; 2],
+    ) -> Result<&'a [T]> {
+        Ok(self.segment.rows.section(section)?.read(start as usize..end as usize)?)
+    }
+
+    pub(super) fn partition(&self, partition: Partition) -> Result<Option<PartitionRows>> {
+        let all = self.segment.rows.section(section::PARTITIONS)?;
+        let [start, end] = self.meta.partitions.map(|it| it as usize);
+        let index =
+            all.partition_point(start..end, |it: PartitionRows| Ok(it.partition < partition))?;
+        let found: Option<PartitionRows> = (index < end).then(|| all.item(index)).transpose()?;
+        Ok(found.filter(|it| it.partition == partition))
+    }
+
+    pub(super) fn total_length(&self) -> Result<u64> {
+        self.segment.item(section::TOTAL_LENGTHS, self.number)
+    }
+
+    fn key(&self, rest: &[u8]) -> SmallVec<[u8; 64]> {
+        let mut key = SmallVec::from_slice(&self.number.to_be_bytes());
+        key.extend_from_slice(rest);
+        key
+    }
+
+    pub(super) fn postings(&self, term: &str) -> Result<Option<PostingList<'a>>> {
+        let terms = SortedMap::open(&self.segment.rows, section::TERMS)?;
+        Ok(terms.get(&self.key(term.as_bytes()))?.map(PostingList::open).transpose()?)
+    }
+
+    /// Adds to `rows` those of each facet whose key starts with `prefix` and goes on as `accept` likes.
+    pub(super) fn add_facets(
+        &self,
+        prefix: &FacetKey,
+        accept: impl Fn(&[u8]) -> bool,
+        rows: &mut Option<Bitset>,
+    ) -> Result<()> {
+        let prefix = self.key(&prefix.0);
+        for entry in SortedMap::open(&self.segment.rows, section::FACETS)?.scan(&prefix, &prefix)? {
+            let (key, runs) = entry?;
+            if accept(&key[prefix.len()..]) {
+                let rows = rows.get_or_insert_with(|| Bitset::new(self.meta.rows));
+                for run in facets::runs(runs) {
+                    rows.insert_range(run.start..run.end.min(self.meta.rows));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds to `rows` those that carry `label` themselves or, if `inherited`, through an ancestor.
+    pub(super) fn add_labelled(
+        &self,
+        label: &Label,
+        reach: &Reach,
+        inherited: bool,
+        rows: &mut Option<Bitset>,
+    ) -> Result<()> {
+        let prefix = FacetKey::label(if inherited { Facet::Inherited } else { Facet::Own }, label);
+        let within_reach = |rest: &[u8]| {
+            let (user, project) = facets::writer_of(rest);
+            reach.includes(user, project)
+        };
+        self.add_facets(&prefix, within_reach, rows)
+    }
+}

@@ -1,0 +1,344 @@
+//! Work that follows writes: merges, late vectors, graphs and compaction. Whichever process holds
+//! the upkeep lock does it, and takes the write lock only to install each result.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use lazaretto_index::vector::Quantized;
+use lazaretto_storage::{Batch, Edit, Storage};
+
+use super::commit::Store;
+use super::merge::merge;
+use super::segment::{Segment, VECTORS};
+use super::snapshot::Snapshot;
+use super::vectors;
+use crate::model::{Error, Result, Time};
+use crate::schema::{Class, Row, tables};
+
+/// Merges stop here, which bounds their memory.
+const LARGEST_SEGMENT: u64 = 4_000_000;
+/// From this size on, a further segment costs every vector search a further graph.
+const LARGE_SEGMENT: u64 = 4096;
+
+/// What merges may drop for its age.
+pub(crate) struct Retention<'a> {
+    pub(crate) observed_since: Time,
+    /// Asked of each table entry's key.
+    pub(crate) keeps: &'a dyn Fn(&[u8]) -> bool,
+}
+
+/// Which segments to merge, given the live and dead rows of each from the largest down.
+fn due(sizes: &[(u64, u64)]) -> Option<std::ops::Range<usize>> {
+    if let Some(wasteful) = sizes.iter().position(|&(live, dead)| dead > live / 2 + 32) {
+        return Some(wasteful..wasteful + 1);
+    }
+    let outweighed = |&start: &usize| {
+        let (size, smaller) = (sizes[start].0, &sizes[start + 1..]);
+        let rest: u64 = smaller.iter().map(|it| it.0).sum();
+        let enough = if size >= LARGE_SEGMENT {
+            rest >= size / 2
+        } else {
+            smaller.len() >= 2 && rest >= size
+        };
+        enough && size + rest <= LARGEST_SEGMENT
+    };
+    (0..sizes.len()).find(outweighed).map(|start| start..sizes.len())
+}
+
+enum Job {
+    Merge(Vec<Arc<Segment>>),
+    Graph(Arc<Segment>),
+    Runs,
+}
+
+impl Snapshot {
+    fn dead_rows(&self, segment: &Segment) -> Result<u64> {
+        Ok(segment.flags(self)?.map_or(0, |flags| flags.dead.count().into()))
+    }
+
+    /// With `late_vectors`, segments that wait for some are kept apart from the others, whose
+    /// graphs would be lost when those vectors came.
+    fn next_job(&self, late_vectors: bool) -> Result<Option<Job>> {
+        let mut groups = [Vec::new(), Vec::new()];
+        for segment in self.sealed()?.iter() {
+            let dead = self.dead_rows(segment)?;
+            let group = &mut groups[usize::from(late_vectors && segment.waiting()? > 0)];
+            group.push(((u64::from(segment.row_count()) - dead, dead), segment.clone()));
+        }
+        for group in &mut groups {
+            group.sort_by_key(|it| std::cmp::Reverse(it.0));
+            if let Some(inputs) = due(&group.iter().map(|it| it.0).collect::<Vec<_>>()) {
+                return Ok(Some(Job::Merge(group.drain(inputs).map(|it| it.1).collect())));
+            }
+        }
+        for (_, segment) in &groups[0] {
+            if segment.lacks_graph()? {
+                return Ok(Some(Job::Graph(segment.clone())));
+            }
+        }
+        Ok(Storage::runs_are_due(&self.version).then_some(Job::Runs))
+    }
+
+    /// How many rows have no vector.
+    pub(crate) fn waiting_for_vectors(&self) -> Result<u64> {
+        let sealed = self.sealed()?.iter().map(|segment| segment.waiting()).sum::<Result<u64>>()?;
+        let unsealed = (0..self.version.row_count()).map(|row| self.version.row(row));
+        unsealed
+            .map(crate::schema::Filed::waits_in_log)
+            .try_fold(sealed, |sum, it| Ok(sum + u64::from(it?)))
+    }
+}
+
+impl Store {
+    /// Changes whenever upkeep may have new work, short of rows dying.
+    pub(crate) fn file_sequence(&self) -> u64 {
+        self.storage.version().map_or(0, |version| version.sequence())
+    }
+
+    /// Merges and builds graphs until nothing is due. Unless `wait`, leaves the work to a process
+    /// that is already at it. `stop` is asked between jobs.
+    pub(crate) fn tidy(
+        &self,
+        wait: bool,
+        late_vectors: bool,
+        retention: &Retention,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<()> {
+        if self.snapshot()?.next_job(late_vectors)?.is_none() {
+            return Ok(());
+        }
+        let Some(_lock) = self.storage.upkeep(wait)? else { return Ok(()) };
+        loop {
+            let snapshot = self.snapshot()?;
+            let done = match snapshot.next_job(late_vectors)?.filter(|_| !stop()) {
+                None => return Ok(self.storage.remove_orphans(false)?),
+                Some(Job::Merge(inputs)) => self.merge(&snapshot, &inputs, retention),
+                Some(Job::Runs) => self.merge_runs(false, retention),
+                Some(Job::Graph(segment)) => self.add_graphs(&segment),
+            };
+            if !matches!(done, Err(Error::Conflict)) {
+                done?;
+            }
+        }
+    }
+
+    pub(crate) fn tidy_tables(&self, retention: &Retention) -> Result<()> {
+        if Storage::runs_are_due(&*self.storage.version()?)
+            && let Some(_lock) = self.storage.upkeep(false)?
+        {
+            self.merge_runs(false, retention)?;
+        }
+        Ok(())
+    }
+
+    /// Rewrites everything that holds a dead row or an outdated table entry, and removes the old files.
+    pub(crate) fn compact(&self, retention: &Retention) -> Result<()> {
+        let _lock = self.storage.upkeep(true)?;
+        self.seal_log()?;
+        let snapshot = self.snapshot()?;
+        let mut groups: Vec<Vec<Arc<Segment>>> = Vec::new();
+        for segment in snapshot.sealed()?.iter().cloned() {
+            let rows = |group: &[Arc<Segment>]| {
+                group.iter().map(|it| u64::from(it.row_count())).sum::<u64>()
+            };
+            let fits = |group: &&mut Vec<_>| {
+                rows(group) + u64::from(segment.row_count()) <= LARGEST_SEGMENT
+            };
+            match groups.iter_mut().find(fits) {
+                Some(group) => group.push(segment),
+                None => groups.push(vec![segment]),
+            }
+        }
+        for group in groups {
+            let observes = group[0].vector_rows()? < group[0].row_count().into();
+            if group.len() > 1 || observes || snapshot.dead_rows(&group[0])? > 0 {
+                self.merge(&snapshot, &group, retention)?;
+            }
+        }
+        self.seal_log()?;
+        self.merge_runs(true, retention)?;
+        Ok(self.storage.remove_orphans(true)?)
+    }
+
+    /// Checks every block, then reads every row. Returns the rows read and what is wrong.
+    pub(crate) fn verify(&self) -> Result<(u64, Vec<String>)> {
+        let problems = self.storage.verify();
+        if !problems.is_empty() {
+            return Ok((0, problems.iter().map(ToString::to_string).collect()));
+        }
+        let (snapshot, mut records, mut problems) = (self.snapshot()?, 0, Vec::new());
+        for segment in snapshot.segments()?.iter() {
+            let (flags, mut bodies) = (segment.flags(&snapshot)?, segment.bodies());
+            for number in 0..segment.row_count() {
+                let (row, cell) = (bodies.row(number)?, segment.cell(number)?);
+                let expected =
+                    super::flags::of_state(row.revision, &snapshot.state(row.record.id)?);
+                let found = flags.as_ref().map_or([false; 4], |flags| flags.of_row(number));
+                if cell.record() != row.record.id || expected != found {
+                    problems
+                        .push(format!("{}: the index disagrees with the record", row.record.id));
+                }
+                records += u64::from(!expected[1] && row.class != Class::Observation);
+            }
+        }
+        Ok((records, problems))
+    }
+
+    fn seal_log(&self) -> Result<()> {
+        let mut writer = self.storage.writer()?;
+        let txn = self.begin(&writer)?;
+        self.seal(&mut writer, txn)
+    }
+
+    fn merge_runs(&self, all: bool, retention: &Retention) -> Result<()> {
+        Ok(self.storage.merge_runs(all, retention.keeps)?)
+    }
+
+    fn add_graphs(&self, segment: &Arc<Segment>) -> Result<()> {
+        let staging = self.storage.staging()?;
+        let with_graphs = segment.with_graphs(&|kind| Ok(staging.create(kind)?), |_| Ok(None))?;
+        self.replace(std::slice::from_ref(segment), Some(&with_graphs), |_| Ok(None))
+    }
+
+    fn merge(
+        &self,
+        snapshot: &Snapshot,
+        inputs: &[Arc<Segment>],
+        retention: &Retention,
+    ) -> Result<()> {
+        let staging = self.storage.staging()?;
+        let merged =
+            merge(&|kind| Ok(staging.create(kind)?), snapshot, inputs, retention.observed_since)?;
+        let rows = merged.segment.as_ref().map_or(0, Segment::row_count);
+        self.replace(inputs, merged.segment.as_ref(), |now| {
+            merged.flags(now, inputs, rows)?.stored()
+        })
+    }
+
+    /// Installs `output` in place of `inputs`, unless they have changed since they were read.
+    fn replace(
+        &self,
+        inputs: &[Arc<Segment>],
+        output: Option<&Segment>,
+        flags: impl FnOnce(&Snapshot) -> Result<Option<Vec<u8>>>,
+    ) -> Result<()> {
+        let mut writer = self.storage.writer()?;
+        let now = self.begin(&writer)?;
+        let mut segments = now.version.segments().to_vec();
+        for input in inputs {
+            let files = input.files();
+            segments.remove(segments.iter().position(|it| *it == files).ok_or(Error::Conflict)?);
+        }
+        if let Some(output) = output {
+            // Large segments first: their hits set a floor that spares the others work.
+            let sealed = now.sealed()?;
+            let is_larger = |files| {
+                sealed.iter().any(|it| it.row_count() > output.row_count() && it.files() == files)
+            };
+            segments.insert(
+                segments.iter().take_while(|it| is_larger((*it).clone())).count(),
+                output.files(),
+            );
+            let (key, flags) = (tables::flags().number(output.id().0).bytes, flags(&now)?);
+            let same_rows = inputs.iter().any(|input| input.id() == output.id());
+            if !same_rows && now.version.get(&key)? != flags.as_deref() {
+                writer.append(&Batch { rows: Vec::new(), writes: [(key, flags)].into() })?;
+            }
+        }
+        Ok(writer.install(Edit {
+            segments,
+            settings: now.version.settings().into(),
+            seal: None,
+        })?)
+    }
+
+    /// A segment's rows that have no vector, if any segment has some. Unless `wait`, there are none
+    /// while another process does upkeep.
+    pub(crate) fn backlog(&self, wait: bool) -> Result<Option<Backlog<'_>>> {
+        if self.snapshot()?.waiting_for_vectors()? == 0 {
+            return Ok(None);
+        }
+        let Some(lock) = self.storage.upkeep(wait)? else { return Ok(None) };
+        let mut snapshot = self.snapshot()?;
+        let sealed = snapshot.sealed()?.iter().map(|it| it.waiting()).sum::<Result<u64>>()?;
+        if snapshot.waiting_for_vectors()? > sealed {
+            self.seal_log()?;
+            snapshot = self.snapshot()?;
+        }
+        for segment in snapshot.sealed()?.iter().cloned() {
+            if segment.waiting()? > 0 {
+                return Backlog::new(self, snapshot, segment, lock).map(Some);
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The rows of one segment that wait for vectors.
+pub(crate) struct Backlog<'a> {
+    store: &'a Store,
+    pub(crate) snapshot: Snapshot,
+    segment: Arc<Segment>,
+    /// Each one's row in the vector file and in the segment.
+    rows: Vec<(u32, u32)>,
+    dead: u64,
+    _lock: lazaretto_storage::disk::LockGuard,
+}
+
+impl<'a> Backlog<'a> {
+    fn new(
+        store: &'a Store,
+        snapshot: Snapshot,
+        segment: Arc<Segment>,
+        lock: lazaretto_storage::disk::LockGuard,
+    ) -> Result<Self> {
+        let (flags, mut rows, mut dead) = (segment.flags(&snapshot)?, Vec::new(), 0);
+        for shard in segment.shards()?.iter().filter(|shard| shard.class != Class::Observation) {
+            for row in 0..shard.row_count() {
+                if shard.vector(row)?.is_some() {
+                    continue;
+                }
+                match flags.as_ref().is_some_and(|it| it.dead.contains(shard.meta.start + row)) {
+                    true => dead += 1,
+                    false => rows.push((shard.meta.vector_start + row, shard.meta.start + row)),
+                }
+            }
+        }
+        Ok(Self { store, snapshot, segment, rows, dead, _lock: lock })
+    }
+
+    pub(crate) fn segment_rows(&self) -> u32 {
+        self.segment.row_count()
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Result<Row>> + '_ {
+        let mut bodies = self.segment.bodies();
+        self.rows.iter().map(move |&(_, row)| bodies.row(row))
+    }
+
+    /// Stores the vectors of the first of [`Self::rows`]. The rest go on waiting.
+    pub(crate) fn store(self, dimensions: usize, new: &[Quantized]) -> Result<()> {
+        let Self { store, segment, .. } = &self;
+        let new: HashMap<u32, _> = self.rows.iter().map(|it| it.0).zip(new).collect();
+        let rows = segment.vector_rows()? as u32;
+        let old = segment.vectors.as_ref().map(|file| file.window(0, rows)).transpose()?;
+        let vector = |row: usize| match (new.get(&(row as u32)), &old) {
+            (Some(vector), _) => Ok(Some(vector.as_ref())),
+            (None, Some(old)) => Ok(old.get(row as u32)?),
+            (None, None) => Ok(None),
+        };
+        let staging = store.storage.staging()?;
+        let file =
+            vectors::write(staging.create(VECTORS)?, dimensions, rows as usize, self.dead, vector)?;
+        let output = Segment::open(segment.rows.clone(), Some(Arc::new(file)), None)?;
+        // The model may have been changed while these were made.
+        store.replace(std::slice::from_ref(segment), Some(&output), |now| {
+            let same_model = now.settings()?.embedder == self.snapshot.settings()?.embedder;
+            if same_model && now.dimensions() == Some(dimensions) {
+                Ok(None)
+            } else {
+                Err(Error::Conflict)
+            }
+        })
+    }
+}

@@ -1,0 +1,225 @@
+//! Many records as one write: screened in parallel, staged outside the write lock, and committed
+//! together or not at all.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::admit::{Draft, Gate};
+use super::habits;
+use super::screening::{Screened, screen};
+use super::settle::{Entry, hold_for_review, stamp};
+use crate::lineage::Parent;
+use crate::model::{Error, Record, RecordId, Result};
+use crate::policy::Policy;
+use crate::schema::tables::Stage;
+use crate::schema::{Filed, Origin};
+use crate::store::{HeldTexts, Snapshot, Stager, Store, Txn};
+
+/// Below this, more threads cost more than they save.
+const PARALLEL_DRAFTS: usize = 256;
+
+/// What became of a bulk write's records.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    /// Stored and in use.
+    pub(crate) written: u64,
+    /// Stored, but quarantined or waiting for review.
+    pub(crate) held: u64,
+    pub(crate) generation: u64,
+}
+
+/// Rows with consecutive ids and the same origins.
+struct Stretch {
+    ids: std::ops::Range<u64>,
+    tenant: String,
+    origins: Vec<Origin>,
+}
+
+pub(crate) struct Bulk<'a> {
+    store: &'a Store,
+    snapshot: &'a Snapshot,
+    policy: &'a Policy,
+    gate: Gate<'a>,
+    stager: Stager<'a>,
+    held_texts: HashMap<String, HeldTexts<'a>>,
+    entries: BTreeMap<RecordId, Entry>,
+    stretches: Vec<Stretch>,
+    first_ids: Vec<RecordId>,
+    /// The first record and its root, which stand for the whole write in rate limits.
+    first: Option<(Record, String)>,
+}
+
+fn screen_all(policy: &Policy, drafts: &mut [Draft]) -> Vec<Result<Screened>> {
+    let some = |drafts: &mut [Draft]| {
+        drafts.iter_mut().map(|draft| screen(policy, draft)).collect::<Vec<_>>()
+    };
+    if drafts.len() < PARALLEL_DRAFTS {
+        return some(drafts);
+    }
+    let share = drafts.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
+    std::thread::scope(|scope| {
+        let threads: Vec<_> =
+            drafts.chunks_mut(share).map(|drafts| scope.spawn(|| some(drafts))).collect();
+        threads
+            .into_iter()
+            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .collect()
+    })
+}
+
+/// Lets the source of a bulk write tie its drafts to other records.
+pub(crate) trait Links {
+    /// The parents of the draft at `index`.
+    fn parents(&mut self, index: usize, draft: &Draft) -> Result<Vec<Parent>>;
+    /// The draft at `index` has become `filed`, which may still be changed; or it was blocked.
+    fn admitted(&mut self, index: usize, outcome: Result<&mut Filed>) -> Result<()>;
+}
+
+impl<'a> Bulk<'a> {
+    pub(crate) fn new(
+        store: &'a Store,
+        snapshot: &'a Snapshot,
+        policy: &'a Policy,
+    ) -> Result<Self> {
+        let (held_texts, entries, stretches, first_ids, first) = Default::default();
+        let (gate, stager) = (Gate::new(policy)?, store.stager());
+        Ok(Self {
+            store,
+            snapshot,
+            policy,
+            gate,
+            stager,
+            held_texts,
+            entries,
+            stretches,
+            first_ids,
+            first,
+        })
+    }
+
+    /// States the dimensions of a draft's vector, which must be those of every other.
+    pub(crate) fn set_dimensions(&mut self, dimensions: usize) -> Result<()> {
+        match *self.stager.dimensions.get_or_insert(dimensions) {
+            first if first == dimensions => Ok(()),
+            first => Err(Error::invalid(
+                "vector",
+                format!("it has {dimensions} dimensions, but the first has {first}"),
+            )),
+        }
+    }
+
+    /// Gives the drafts the ids from `first` on, or fresh ones. An error of one draft goes to `links`.
+    pub(crate) fn add(
+        &mut self,
+        mut drafts: Vec<Draft>,
+        first: Option<RecordId>,
+        links: &mut dyn Links,
+    ) -> Result<()> {
+        let screened = screen_all(self.policy, &mut drafts);
+        let first = first.unwrap_or_else(|| RecordId(self.store.allocate(drafts.len() as u64)));
+        self.first_ids.extend((!drafts.is_empty()).then_some(first));
+        let mut rows: Vec<Filed> = Vec::with_capacity(drafts.len());
+        for (index, (draft, screened)) in drafts.into_iter().zip(screened).enumerate() {
+            let admitted = screened.and_then(|screened| {
+                let parents = links.parents(index, &draft)?;
+                self.gate.admit(
+                    RecordId(first.0 + index as u64),
+                    draft,
+                    screened,
+                    &parents,
+                    rows.last(),
+                )
+            });
+            let mut admitted = match admitted {
+                Ok(admitted) => admitted,
+                Err(error) => {
+                    links.admitted(index, Err(error))?;
+                    continue;
+                }
+            };
+            links.admitted(index, Ok(&mut admitted.filed))?;
+            let row = &admitted.filed.row;
+            let (id, tenant) = (row.record.id, &row.record.tenant);
+            if !self.held_texts.contains_key(tenant) {
+                self.held_texts.insert(tenant.clone(), self.snapshot.held_texts(tenant)?);
+            }
+            let entry = Entry::new(self.snapshot, &self.held_texts[tenant], &admitted)?;
+            if !entry.is_plain() {
+                self.entries.insert(id, entry);
+            }
+            let continues = rows.last().is_some_and(|last| last.row.has_origins_of(row));
+            match self.stretches.last_mut() {
+                Some(last) if continues && last.ids.end == id.0 && last.tenant == *tenant => {
+                    last.ids.end += 1
+                }
+                _ => self.stretches.push(Stretch {
+                    ids: id.0..id.0 + 1,
+                    tenant: tenant.clone(),
+                    origins: row.origins().collect(),
+                }),
+            }
+            self.first.get_or_insert_with(|| (row.record.clone(), row.root.clone()));
+            rows.push(admitted.filed);
+        }
+        self.stager.add(rows)
+    }
+
+    /// Finishes what can be done without the write lock.
+    pub(crate) fn stage(&mut self) -> Result<()> {
+        self.stager.finish()
+    }
+
+    /// With `counted`, this is one write against its first record's root.
+    pub(crate) fn settle(&mut self, txn: &mut Txn, counted: bool) -> Result<Tally> {
+        txn.adopt(&mut self.stager)?;
+        let over_limit = match self.first.as_ref().filter(|_| counted) {
+            Some((record, root)) => habits::check(txn, self.policy, record, root)?,
+            None => None,
+        };
+        let mut tally = Tally { generation: txn.generation(), ..Tally::default() };
+        for stretch in &self.stretches {
+            let under_hold = !txn
+                .label_holds(&stretch.tenant)?
+                .covering(stretch.origins.iter().cloned())
+                .is_empty();
+            let ids = RecordId(stretch.ids.start)..RecordId(stretch.ids.end);
+            if let Some(reason) = over_limit {
+                for id in stretch.ids.clone().map(RecordId) {
+                    let entry =
+                        self.entries.entry(id).or_insert_with(|| Entry::plain(id, &stretch.tenant));
+                    hold_for_review(&mut entry.review, Stage::Held, reason);
+                }
+            }
+            let mut held = 0;
+            for entry in self.entries.range(ids).map(|it| it.1) {
+                let state = entry.settle(txn)?.state;
+                held += u64::from(state.review.is_some() || !state.holds.is_empty());
+            }
+            let count = stretch.ids.end - stretch.ids.start;
+            let held = if under_hold { count } else { held };
+            (tally.written, tally.held) = (tally.written + count - held, tally.held + held);
+        }
+        for &first in &self.first_ids {
+            tally.generation = stamp(txn, first);
+        }
+        Ok(tally)
+    }
+}
+
+/// For drafts that derive from nothing, and of which none may fail.
+pub(crate) struct Unlinked;
+
+impl Links for Unlinked {
+    fn parents(&mut self, _: usize, _: &Draft) -> Result<Vec<Parent>> {
+        Ok(Vec::new())
+    }
+
+    fn admitted(
+        &mut self,
+        _: usize,
+        outcome: std::result::Result<&mut Filed, Error>,
+    ) -> Result<()> {
+        outcome.map(drop)
+    }
+}
