@@ -90,7 +90,7 @@ fn margin(query: VectorRef, effort: Effort) -> f32 {
 /// How far to walk, or `None` if a scan should be quicker.
 fn plan(graph: &Graph, query: VectorRef, mask: &Mask, k: usize, effort: f32) -> Option<Reach> {
     let effort = effort.max(0.0);
-    let anchor = ANCHOR.max(k / 4);
+    let anchor = if k <= 4 * ANCHOR { ANCHOR } else { k / 2 };
     let beam = ((24.0 * effort) as usize).max(k).max(anchor);
     let slack = 0.12 * effort.sqrt();
     let visible = mask.estimate();

@@ -1,15 +1,23 @@
 //! Makes sure that pruning has stranded no node.
 
+use std::collections::HashSet;
+
 use rayon::prelude::*;
 
+use super::SLACK;
 use super::draft::Draft;
 use super::nodes::Nodes;
-use super::prune::rank;
 use crate::Damaged;
 use crate::vector::graph::EMPTY;
 
 /// How many of a node's nearest links must link back, so that a walk that comes near it finds it.
 const BACK_LINKS: usize = 2;
+/// A node is in a crowd if it has this many links [`CROWD_RATIO`] times nearer than an outsider is.
+const CROWD: usize = 8;
+const CROWD_RATIO: f32 = 3.0;
+/// A node is an orphan if it borders a crowd or cannot have its back links. It gets links from this
+/// many of the nearest nodes that have room.
+const HOSTS: usize = 6;
 
 pub(super) fn connect(draft: &mut Draft, nodes: &Nodes) -> Result<(), Damaged> {
     link_back(draft, nodes)?;
@@ -18,23 +26,51 @@ pub(super) fn connect(draft: &mut Draft, nodes: &Nodes) -> Result<(), Damaged> {
 
 /// Outliers and the neighbours of crowds are nobody's nearest, so pruning drops the links to them.
 fn link_back(draft: &mut Draft, nodes: &Nodes) -> Result<(), Damaged> {
-    let nearest_links = |&node: &u32| {
-        let mut ranks = rank(&draft.vectors, node, draft.links(node))?;
-        ranks.sort_unstable();
-        Ok(std::array::from_fn(|at| ranks.get(at).map_or(EMPTY, |rank| rank.row())))
-    };
-    let nearest: Vec<[u32; BACK_LINKS]> =
-        nodes.shuffled.par_iter().map(nearest_links).collect::<Result<_, Damaged>>()?;
-    let mut needs = vec![[EMPTY; BACK_LINKS]; draft.vectors.len() as usize];
-    for (&node, nearest) in nodes.shuffled.iter().zip(nearest) {
-        needs[node as usize] = nearest;
-    }
-    for &node in &nodes.shuffled {
-        for from in needs[node as usize].into_iter().filter(|&from| from != EMPTY) {
-            force_link(draft, nodes, from, node, |link| !needs[link as usize].contains(&from));
+    let rows = (0..draft.vectors.len()).into_par_iter();
+    let around = rows.map(|row| Surroundings::of(draft, row)).collect::<Result<Vec<_>, _>>()?;
+    let spare = |from, link: u32| !around[link as usize].nearest.contains(&from);
+    let mut orphans = Vec::new();
+    for (node, own) in (0..).zip(&around) {
+        let mut orphaned = own.nearest.contains(&EMPTY) && nodes.node_of(node) == Some(node);
+        for &from in own.nearest.iter().filter(|&&from| from != EMPTY) {
+            orphaned |= !force_link(draft, nodes, from, node, |link| spare(from, link));
+            orphaned |= around[from as usize].radius * CROWD_RATIO < own.gap;
         }
+        orphans.extend(orphaned.then_some(node));
+    }
+
+    let hosts = |&node: &u32| draft.nearest(node, SLACK, |row| row != node);
+    let hosts = orphans.par_iter().map(hosts).collect::<Result<Vec<_>, _>>()?;
+    let mut adopted = HashSet::new();
+    for (node, mut hosts) in orphans.into_iter().zip(hosts) {
+        hosts.sort_unstable();
+        let adopt = |&host: &u32| {
+            let spare = |link| spare(host, link) && !adopted.contains(&(host, link));
+            force_link(draft, nodes, host, node, spare)
+        };
+        let hosts: Vec<u32> =
+            hosts.iter().map(|rank| rank.row()).filter(adopt).take(HOSTS).collect();
+        adopted.extend(hosts.into_iter().map(|host| (host, node)));
     }
     Ok(())
+}
+
+/// Where a node's nearest links lie.
+struct Surroundings {
+    nearest: [u32; BACK_LINKS],
+    /// The distance to the nearest link.
+    gap: f32,
+    /// The distance within which it has [`CROWD`] links.
+    radius: f32,
+}
+
+impl Surroundings {
+    fn of(draft: &Draft, row: u32) -> Result<Self, Damaged> {
+        let ranks = draft.ranked_links(row)?;
+        let distance = |at: usize| ranks.get(at).map_or(f32::INFINITY, |rank| rank.distance());
+        let nearest = std::array::from_fn(|at| ranks.get(at).map_or(EMPTY, |rank| rank.row()));
+        Ok(Self { nearest, gap: distance(0), radius: distance(CROWD - 1) })
+    }
 }
 
 /// Grows a spanning tree from the entry, and grafts onto it each node that it does not reach.
@@ -47,7 +83,7 @@ fn reach_all(draft: &mut Draft, nodes: &Nodes) -> Result<(), Damaged> {
             continue;
         }
         let in_tree = |row: u32| parents[row as usize] != EMPTY;
-        let mut near = draft.nearest(node, in_tree)?;
+        let mut near = draft.nearest(node, SLACK, in_tree)?;
         near.sort_unstable();
         let anywhere = nodes.shuffled.iter().copied().filter(|&row| in_tree(row));
         let mut hosts = near.iter().map(|rank| rank.row()).chain(anywhere);

@@ -37,6 +37,13 @@ impl<'a> Draft<'a> {
         filled(&self.lists[row as usize])
     }
 
+    /// The links of `row`, nearest first.
+    pub(super) fn ranked_links(&self, row: u32) -> Result<Vec<Rank>, Damaged> {
+        let mut ranks = rank(&self.vectors, row, self.links(row))?;
+        ranks.sort_unstable();
+        Ok(ranks)
+    }
+
     pub(super) fn set_links(&mut self, row: u32, links: &[u32]) {
         fill(&mut self.lists[row as usize], links);
     }
@@ -45,9 +52,10 @@ impl<'a> Draft<'a> {
     pub(super) fn nearest(
         &self,
         row: u32,
+        slack: f32,
         eligible: impl Fn(u32) -> bool,
     ) -> Result<Vec<Rank>, Damaged> {
-        let reach = Reach { anchor: 10, slack: 0.08, noise: 0.0, beam: 48, budget: 3000 };
+        let reach = Reach { anchor: 10, slack, noise: 0.0, beam: 48, budget: 3000 };
         let query = self.vectors.coarse(row)?;
         walk(&self.vectors, &self.graph(), query, reach, eligible, |found| found.ranks.clone())
     }
@@ -63,7 +71,7 @@ impl<'a> Draft<'a> {
             candidates.select_nth_unstable(most);
             candidates.truncate(most);
         }
-        candidates.extend(rank(&self.vectors, row, self.links(row))?);
+        candidates.extend(self.ranked_links(row)?);
         prune(&self.vectors, candidates, 32)
     }
 

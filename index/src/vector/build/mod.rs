@@ -23,6 +23,11 @@ use crate::Damaged;
 /// A batch cannot see itself, so it is at most this fraction of the nodes inserted before it.
 const BATCH_DIVISOR: usize = 16;
 const MAX_BATCH: usize = 4096;
+/// The slack of the walk that finds a new node's links.
+const SLACK: f32 = 0.08;
+/// One node in this many is inserted a second time, with more slack.
+const NODES_PER_RETRY: usize = 64;
+const RETRY_SLACK: f32 = 0.3;
 
 /// An older graph whose links a new one keeps.
 #[derive(Clone, Copy)]
@@ -55,18 +60,28 @@ fn build(vectors: Vectors, base: Option<Base>) -> Result<Vec<u8>, Damaged> {
         Some(base) => inherit::inherit(&mut draft, &nodes, base)?,
         None => nodes.shuffled.clone(),
     };
-    insert(&mut draft, &pending)?;
+    insert(&mut draft, &pending, SLACK)?;
+    let loneliest = loneliest(&draft, &pending)?;
+    insert(&mut draft, &loneliest, RETRY_SLACK)?;
     draft.trim(&nodes)?;
     connect::connect(&mut draft, &nodes)?;
     Ok(encode((0..vectors.len()).map(|row| draft.links(row)), &nodes.twins, &draft.routing))
 }
 
-fn insert(draft: &mut Draft, rows: &[u32]) -> Result<(), Damaged> {
+/// The nodes farthest from all of their links. A walk that ended in the wrong cluster leaves one.
+fn loneliest(draft: &Draft, rows: &[u32]) -> Result<Vec<u32>, Damaged> {
+    let nearest_link = |&row: &u32| Ok((draft.ranked_links(row)?.first().copied(), row));
+    let mut rows = rows.par_iter().map(nearest_link).collect::<Result<Vec<_>, Damaged>>()?;
+    rows.sort_unstable();
+    Ok(rows.iter().rev().take(rows.len() / NODES_PER_RETRY).map(|&(_, row)| row).collect())
+}
+
+fn insert(draft: &mut Draft, rows: &[u32], slack: f32) -> Result<(), Damaged> {
     let mut done = 0;
     while done < rows.len() {
         let size = (done / BATCH_DIVISOR).clamp(1, MAX_BATCH).min(rows.len() - done);
         let choose = |&row: &u32| {
-            let candidates = draft.nearest(row, |other| other != row)?;
+            let candidates = draft.nearest(row, slack, |other| other != row)?;
             Ok((row, draft.choose_links(row, candidates)?))
         };
         let chosen =
