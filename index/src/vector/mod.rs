@@ -10,8 +10,8 @@ mod quantized;
 mod rank;
 mod search;
 mod shortlist;
-mod sightings;
 mod vectors;
+mod visited;
 mod walk;
 
 pub use build::{Base, build_graph};

@@ -14,8 +14,12 @@ pub const GRAPH_MIN_ROWS: u32 = 4096;
 
 /// A walk is tuned to find this many hits. Up to four times as many come from the same walk.
 const ANCHOR: usize = 10;
+/// The default [`Reach::slack`], which sets recall on data of high intrinsic dimension.
+const SLACK: f32 = 0.145;
+/// The default [`Reach::beam`], which sets recall where the slack takes in few nodes.
+const MIN_BEAM: f32 = 24.0;
 /// A walk spends as long on one node as a scan does on this many rows.
-const ROWS_PER_NODE: usize = 4;
+const ROWS_PER_NODE: f32 = 3.0;
 
 /// How hard a search tries.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +41,7 @@ thread_local!(static SHORTLIST: RefCell<Shortlist> = RefCell::default());
 /// The `k` visible rows nearest to `query`, best first and ties by row, with full-precision cosines.
 ///
 /// Rows that `graph` does not cover are scanned. So are all visible rows, when that is likely to be
-/// quicker than a walk or when a walk runs long, so no search costs much more than two scans.
+/// quicker than a walk or when a walk runs long, so no search costs more than about three scans.
 pub fn search(
     vectors: Vectors,
     graph: Option<&Graph>,
@@ -91,14 +95,16 @@ fn margin(query: VectorRef, effort: Effort) -> f32 {
 fn plan(graph: &Graph, query: VectorRef, mask: &Mask, k: usize, effort: f32) -> Option<Reach> {
     let effort = effort.max(0.0);
     let anchor = if k <= 4 * ANCHOR { ANCHOR } else { k / 2 };
-    let beam = ((24.0 * effort) as usize).max(k).max(anchor);
-    let slack = 0.12 * effort.sqrt();
+    let beam = ((MIN_BEAM * effort) as usize).max(k).max(anchor);
     let visible = mask.estimate();
-    let budget = visible / ROWS_PER_NODE;
-    let dilution = graph.rows() as f32 / visible as f32;
-    let expected = (700.0 + 10.0 * beam as f32) * dilution.max(1.0).powf(0.6);
+    // A mask pushes the anchor out, to where the same slack would take in more than recall needs.
+    let dilution = (graph.rows() as f32 / visible as f32).max(1.0);
+    let slack = SLACK * effort.sqrt() * dilution.powf(-0.25);
+    // A rough fit to how many nodes a walk scores on sentence embeddings.
+    let expected = (1100.0 + 10.0 * beam as f32) * dilution.powf(0.6);
     let noise = margin(query, Effort::default());
-    (expected < budget as f32).then_some(Reach { anchor, slack, noise, beam, budget })
+    let reach = Reach { anchor, slack, noise, beam, budget: visible / 2 };
+    (expected * ROWS_PER_NODE < visible as f32).then_some(reach)
 }
 
 fn scan(

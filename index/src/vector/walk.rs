@@ -10,8 +10,8 @@ use std::collections::BinaryHeap;
 
 use super::graph::Graph;
 use super::rank::Rank;
-use super::sightings::Sightings;
 use super::vectors::{Coarse, Vectors};
+use super::visited::Visited;
 use crate::Damaged;
 
 /// When a walk stops. Distances are one minus the rough cosine.
@@ -39,7 +39,7 @@ pub(super) struct Found<'a> {
 
 #[derive(Default)]
 struct Scratch {
-    sightings: Sightings,
+    visited: Visited,
     /// Scored nodes that await expansion, nearest first.
     frontier: BinaryHeap<Reverse<Rank>>,
     /// The scores of the best `beam` visible nodes, descending.
@@ -61,7 +61,7 @@ pub(super) fn walk<T>(
     finish: impl FnOnce(Found) -> T,
 ) -> Result<T, Damaged> {
     SCRATCH.with_borrow_mut(|scratch| {
-        scratch.sightings.reset(graph.rows());
+        scratch.visited.reset(graph.rows());
         scratch.frontier.clear();
         scratch.best.clear();
         scratch.found.clear();
@@ -89,13 +89,13 @@ struct Walk<'a, V> {
 impl<V: Fn(u32) -> bool> Walk<'_, V> {
     /// Goes greedily down the routing layers. Every node scored on the way seeds the frontier.
     fn descend(&mut self) -> Result<(), Damaged> {
-        self.queue(self.graph.checked_links(self.graph.entry().as_slice())?, true);
+        self.queue(self.graph.checked_links(self.graph.entry().as_slice())?);
         self.score(self.scratch.queued.len())?;
         for layer in 0..self.graph.routing_layers() {
             let mut expanded = None;
             while let Some(nearest) = self.nearest().filter(|&nearest| Some(nearest) != expanded) {
                 expanded = Some(nearest);
-                self.queue(self.graph.routing_links(layer, nearest.row())?, true);
+                self.queue(self.graph.routing_links(layer, nearest.row())?);
                 self.score(self.scratch.queued.len())?;
             }
         }
@@ -110,7 +110,7 @@ impl<V: Fn(u32) -> bool> Walk<'_, V> {
                 Some(nearest) => {
                     self.scratch.frontier.pop();
                     let (links, has_twins) = self.graph.links(nearest.row())?;
-                    self.queue(links, self.is_inner(nearest));
+                    self.queue(links);
                     if has_twins {
                         self.admit_twins(nearest)?;
                     }
@@ -123,25 +123,20 @@ impl<V: Fn(u32) -> bool> Walk<'_, V> {
         Ok(false)
     }
 
-    /// Whether all of a node's links deserve scoring. Those of an outer node rarely lead to a hit,
-    /// so they are scored only if a second node has them too.
-    fn is_inner(&self, node: Rank) -> bool {
-        self.scratch.best.get(self.reach.anchor - 1).is_none_or(|&anchor| node.score() >= anchor)
-    }
-
     fn nearest(&self) -> Option<Rank> {
         self.scratch.frontier.peek().map(|nearest| nearest.0)
     }
 
+    /// Queues the links that are new, with no branch to mispredict.
     #[inline]
-    fn queue(&mut self, links: &[u32], eager: bool) {
-        let Scratch { sightings, queued, .. } = self.scratch;
+    fn queue(&mut self, links: &[u32]) {
+        let Scratch { visited, queued, .. } = self.scratch;
         let start = queued.len();
         queued.extend_from_slice(links);
         let (slots, mut taken) = (&mut queued[start..], 0);
         for &row in links {
             slots[taken] = row;
-            taken += usize::from(sightings.take(row, eager));
+            taken += usize::from(visited.insert(row));
         }
         queued.truncate(start + taken);
         queued[start..].iter().for_each(|&row| self.vectors.prefetch_coarse(row));

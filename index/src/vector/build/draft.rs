@@ -14,6 +14,10 @@ use crate::vector::walk::{Reach, walk};
 const SLOTS: usize = DEGREE + 16;
 /// How many rows one task writes to.
 const SHARD_ROWS: usize = 512;
+/// The least beam, and the most scored nodes, of a walk for links.
+const BEAM: usize = 64;
+const BUDGET: usize = 3000;
+const MAX_CANDIDATES: usize = 96;
 
 /// A node and the links chosen for it.
 pub(super) type Chosen = (u32, Vec<u32>);
@@ -55,7 +59,7 @@ impl<'a> Draft<'a> {
         slack: f32,
         eligible: impl Fn(u32) -> bool,
     ) -> Result<Vec<Rank>, Damaged> {
-        let reach = Reach { anchor: 10, slack, noise: 0.0, beam: 48, budget: 3000 };
+        let reach = Reach { anchor: 10, slack, noise: 0.0, beam: BEAM, budget: BUDGET };
         let query = self.vectors.coarse(row)?;
         walk(&self.vectors, &self.graph(), query, reach, eligible, |found| found.ranks.clone())
     }
@@ -66,13 +70,12 @@ impl<'a> Draft<'a> {
         row: u32,
         mut candidates: Vec<Rank>,
     ) -> Result<Vec<u32>, Damaged> {
-        let most = 96;
-        if candidates.len() > most {
-            candidates.select_nth_unstable(most);
-            candidates.truncate(most);
+        if candidates.len() > MAX_CANDIDATES {
+            candidates.select_nth_unstable(MAX_CANDIDATES);
+            candidates.truncate(MAX_CANDIDATES);
         }
         candidates.extend(self.ranked_links(row)?);
-        prune(&self.vectors, candidates, 32)
+        prune(&self.vectors, candidates, DEGREE)
     }
 
     /// Gives each node its chosen links, and each of those a link back.

@@ -4,6 +4,9 @@ use crate::Damaged;
 use crate::vector::rank::Rank;
 use crate::vector::vectors::Vectors;
 
+/// How many times closer to a candidate a link must be than the node is, to make it redundant. Over
+/// 1, so that a near duplicate of the node does not displace its other links.
+const SHORTCUT_RATIO: f32 = 1.03;
 /// A link to a row this many times farther than a node's median link is an exit from a crowd.
 const EXIT_RATIO: f32 = 2.0;
 const MAX_EXITS: usize = 8;
@@ -23,7 +26,6 @@ pub(super) fn prune(
     mut candidates: Vec<Rank>,
     limit: usize,
 ) -> Result<Vec<u32>, Damaged> {
-    let detour = 1.1;
     candidates.sort_unstable();
     candidates.dedup();
     let mut rows: Vec<u32> = Vec::with_capacity(candidates.len());
@@ -37,7 +39,7 @@ pub(super) fn prune(
         vectors.score(link, &rows, |_, score| {
             let candidate = candidates[next];
             candidates[survivors] = candidate;
-            survivors += usize::from(detour * (1.0 - score) >= candidate.distance());
+            survivors += usize::from(SHORTCUT_RATIO * (1.0 - score) >= candidate.distance());
             next += 1;
         })?;
         candidates.truncate(survivors);
