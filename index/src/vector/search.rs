@@ -10,14 +10,14 @@ use super::walk::{Reach, walk};
 use crate::{Damaged, Mask, Scored};
 
 /// Below this many rows a scan is as fast as a walk, so a graph is not worth building.
-pub const GRAPH_MIN_ROWS: u32 = 4096;
+pub const GRAPH_MIN_ROWS: u32 = 5000;
 
 /// A walk is tuned to find this many hits. Up to four times as many come from the same walk.
 const ANCHOR: usize = 10;
 /// The default [`Reach::slack`], which sets recall on data of high intrinsic dimension.
-const SLACK: f32 = 0.145;
+const SLACK: f32 = 0.14;
 /// The default [`Reach::beam`], which sets recall where the slack takes in few nodes.
-const MIN_BEAM: f32 = 24.0;
+const MIN_BEAM: f32 = 80.0;
 /// A walk spends as long on one node as a scan does on this many rows.
 const ROWS_PER_NODE: f32 = 3.0;
 
@@ -26,7 +26,7 @@ const ROWS_PER_NODE: f32 = 3.0;
 pub enum Effort {
     /// Scans every visible row.
     Exact,
-    /// A multiple of the default effort, which finds 98% or more of the true top ten.
+    /// A multiple of the default effort, which aims to find 98% of the true top ten.
     Scaled(f32),
 }
 
@@ -95,13 +95,13 @@ fn margin(query: VectorRef, effort: Effort) -> f32 {
 fn plan(graph: &Graph, query: VectorRef, mask: &Mask, k: usize, effort: f32) -> Option<Reach> {
     let effort = effort.max(0.0);
     let anchor = if k <= 4 * ANCHOR { ANCHOR } else { k / 2 };
-    let beam = ((MIN_BEAM * effort) as usize).max(k).max(anchor);
     let visible = mask.estimate();
-    // A mask pushes the anchor out, to where the same slack would take in more than recall needs.
+    // A mask pushes the horizon out, so a narrower beam and slack give the same recall.
     let dilution = (graph.rows() as f32 / visible as f32).max(1.0);
+    let beam = ((MIN_BEAM * effort / dilution.sqrt()) as usize).max(k).max(anchor);
     let slack = SLACK * effort.sqrt() * dilution.powf(-0.25);
     // A rough fit to how many nodes a walk scores on sentence embeddings.
-    let expected = (1100.0 + 10.0 * beam as f32) * dilution.powf(0.6);
+    let expected = (800.0 + 10.0 * beam as f32) * dilution.powf(0.6);
     let noise = margin(query, Effort::default());
     let reach = Reach { anchor, slack, noise, beam, budget: visible / 2 };
     (expected * ROWS_PER_NODE < visible as f32).then_some(reach)
