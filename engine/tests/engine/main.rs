@@ -2,4 +2,5 @@
 
 mod chunk;
 mod read;
+mod support;
 mod text;

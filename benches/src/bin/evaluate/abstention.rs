@@ -1,0 +1,50 @@
+//! Whether recall says `cannot_confirm` when, and only when, the evidence is not stored.
+
+use anyhow::Result;
+use lazaretto::Mode;
+use lazaretto_benches::report::{Rate, row, table};
+use lazaretto_benches::sets::{self, Question, article, text};
+
+use crate::Bench;
+use crate::quality::{ask, is_for_tuning};
+
+pub fn report(bench: &Bench) -> Result<()> {
+    table(
+        "Abstention",
+        &[
+            "every other article stored",
+            "records",
+            "abstains without evidence (target 90%)",
+            "abstains though plain ranking has it (target 2%)",
+        ],
+    );
+    let cases = [
+        ("SQuAD", "squad/dev-v1.1.json", "default", Mode::Hybrid, 4),
+        ("SQuAD, text alone", "squad/dev-v1.1.json", "default", Mode::Text, 4),
+        ("XQuAD English", "xquad/xquad.en.json", "default", Mode::Hybrid, 1),
+        ("XQuAD Chinese", "xquad/xquad.zh.json", "default", Mode::Hybrid, 1),
+        ("XQuAD Chinese, `multilingual`", "xquad/xquad.zh.json", "multilingual", Mode::Hybrid, 1),
+    ];
+    for (name, file, embedder, mode, step) in cases {
+        let mut set = sets::squad(&bench.data.join(file))?;
+        set.lines.retain(|line| article(text(line, "ref")).is_multiple_of(2));
+        let store = bench.store(
+            &format!("half-{}-{embedder}", file.replace('/', "-")),
+            embedder,
+            &set.lines,
+        )?;
+        let (mut without, mut with) = (Rate::default(), Rate::default());
+        for question in
+            set.questions.iter().filter(|it| is_for_tuning(it) == bench.tuning).step_by(step)
+        {
+            let Question { evidence, .. } = question;
+            if !article(&evidence[0]).is_multiple_of(2) {
+                without.add(ask(&store, question, mode, false)?.is_empty());
+            } else if ask(&store, question, mode, true)?.contains(&evidence[0]) {
+                with.add(ask(&store, question, mode, false)?.is_empty());
+            }
+        }
+        row(&[&name, &set.lines.len(), &without, &with]);
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+//! Tests of the `lazaretto` command, as real processes.
+
+mod shell;
