@@ -32,6 +32,9 @@ pub enum Error {
     /// The folder holds no store.
     #[error("there is no store here")]
     Missing,
+    /// The store may only be read.
+    #[error("the store is a sealed archive, which is read-only; export it to change a copy")]
+    ReadOnly,
     /// After a failed sync, what the disk holds is unknown.
     #[error("a sync failed earlier, so writes are refused until the store is reopened")]
     SyncFailed,

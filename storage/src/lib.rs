@@ -4,6 +4,7 @@
 mod batch;
 mod blob;
 mod control;
+mod copy;
 pub mod disk;
 mod error;
 mod log;

@@ -203,10 +203,16 @@ impl Storage {
     }
 
     fn lock(&self, name: &'static str, mode: LockMode) -> Result<LockGuard> {
+        if self.is_read_only() {
+            return Err(Error::ReadOnly);
+        }
         self.disk.lock(name, mode).in_file(name)
     }
 
     fn lock_if(&self, name: &'static str, wait: bool) -> Result<Option<LockGuard>> {
+        if self.is_read_only() {
+            return Err(Error::ReadOnly);
+        }
         match self.disk.lock(name, if wait { LockMode::Exclusive } else { LockMode::TryExclusive })
         {
             Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
