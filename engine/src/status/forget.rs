@@ -1,5 +1,6 @@
 //! Forgetting: a tombstone hides a record at once, and the next merge of its segment drops it.
 
+use super::erasure::Erasure;
 use super::select::Selection;
 use crate::journal;
 use crate::lineage::succession;
@@ -11,8 +12,10 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
     let selection = Selection::new(txn, caller, selector, false)?;
     let affected = selection.count(txn, caller)?;
     let mut versions = Vec::new();
+    let mut erasure = Erasure::default();
     for id in selection.ids() {
         let Some(mut row) = txn.row(id)? else { continue };
+        erasure.add(txn, &row.record)?;
         let state = txn.state(id)?;
         let was_held = !txn.holds_on(&row, &state)?.is_empty();
         txn.set_state(id, State { forgotten: Some(Tombstone { was_held }), ..State::default() });
@@ -37,6 +40,7 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
             versions.push(row);
         }
     }
+    erasure.apply(txn)?;
     versions.iter().try_for_each(|row| succession::forget(txn, row))?;
     if let Some(subject) = selector.subject.as_ref().filter(|_| {
         *selector == Selector { subject: selector.subject.clone(), ..Selector::default() }

@@ -1,5 +1,6 @@
 //! Taking records out of use and back, and looking at where they stand.
 
+mod erasure;
 mod forget;
 mod holds;
 mod inspect;
@@ -10,4 +11,4 @@ pub(crate) use forget::forget;
 pub(crate) use holds::{quarantine, restore};
 pub(crate) use inspect::{by_ref, history, latest_with_ref, list, show, stats};
 pub(crate) use review::{approve, queue, reject};
-pub(crate) use select::preview;
+pub(crate) use select::{preview, reached};

@@ -32,8 +32,7 @@ pub(crate) fn approve(txn: &mut Txn, caller: &Caller, request: &Approve) -> Resu
     if writers.into_iter().flatten().any(|writer| fold(writer) == fold(reviewer)) {
         return Err(Error::Denied(format!("{reviewer} wrote {id}, and so cannot approve it")));
     }
-    let vector =
-        txn.place(id)?.map(|place| place.vector()).transpose()?.flatten().map(|it| it.to_owned());
+    let vector = txn.vector(id)?;
     row.revision += 1;
     row.record.approver = Some(reviewer.clone());
     row.record.authority = authority.unwrap_or(row.record.authority);

@@ -20,7 +20,7 @@ pub(super) fn within_reach(snapshot: &Snapshot, caller: &Caller, id: RecordId) -
 }
 
 /// The tenant's stored rows that pass `tests` and that the caller's user and project reach.
-pub(super) fn reached<'a>(
+pub(crate) fn reached<'a>(
     snapshot: &'a Snapshot,
     caller: &Caller,
     mut tests: Vec<Expression>,

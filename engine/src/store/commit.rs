@@ -49,6 +49,10 @@ impl Store {
         self.storage.is_read_only()
     }
 
+    pub(crate) fn copy_to(&self, target: &dyn Disk) -> Result<()> {
+        Ok(self.storage.copy_to(target)?)
+    }
+
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         Snapshot::new(self.storage.version()?, self.catalogue.clone())
     }

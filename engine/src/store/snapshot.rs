@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use lazaretto_index::vector::VectorRef;
+use lazaretto_index::vector::{Quantized, VectorRef};
 use lazaretto_storage::{Version, Writes};
 use serde::de::DeserializeOwned;
 
@@ -171,6 +171,15 @@ impl Snapshot {
             Some(filed) => Ok(Some(filed.row.clone())),
             None => self.place(id)?.map(|place| place.load()).transpose(),
         }
+    }
+
+    /// A record's vector, to file it again with.
+    pub(crate) fn vector(&self, id: RecordId) -> Result<Option<Quantized>> {
+        if let Some(filed) = self.new_rows.iter().rfind(|filed| filed.cell.id == id.0) {
+            return Ok(filed.vector.clone());
+        }
+        let vector = self.place(id)?.map(|place| place.vector()).transpose()?;
+        Ok(vector.flatten().map(VectorRef::to_owned))
     }
 
     pub(crate) fn label_holds(&self, tenant: &str) -> Result<Arc<LabelHolds>> {
