@@ -12,7 +12,7 @@ use super::settle::{Entry, hold_for_review, stamp};
 use crate::lineage::Parent;
 use crate::model::{Error, Record, RecordId, Result};
 use crate::policy::Policy;
-use crate::schema::tables::Stage;
+use crate::schema::tables::{Review, Stage};
 use crate::schema::{Filed, Origin};
 use crate::store::{HeldTexts, Snapshot, Stager, Store, Txn};
 
@@ -27,6 +27,8 @@ pub(crate) struct Tally {
     /// Stored, but quarantined or waiting for review.
     pub(crate) held: u64,
     pub(crate) generation: u64,
+    /// Whether the write broke its source's rate or shape, so that all of it is held.
+    pub(crate) over_limit: bool,
 }
 
 /// Rows with consecutive ids and the same origins.
@@ -74,6 +76,10 @@ pub(crate) trait Links {
     fn parents(&mut self, index: usize, draft: &Draft) -> Result<Vec<Parent>>;
     /// The draft at `index` has become `filed`, which may still be changed; or it was blocked.
     fn admitted(&mut self, index: usize, outcome: Result<&mut Filed>) -> Result<()>;
+    /// Has the last word on whether the draft just admitted waits for a reviewer.
+    fn review(&mut self, _index: usize, by_gate: Option<Review>) -> Option<Review> {
+        by_gate
+    }
 }
 
 impl<'a> Bulk<'a> {
@@ -144,7 +150,8 @@ impl<'a> Bulk<'a> {
             if !self.held_texts.contains_key(tenant) {
                 self.held_texts.insert(tenant.clone(), self.snapshot.held_texts(tenant)?);
             }
-            let entry = Entry::new(self.snapshot, &self.held_texts[tenant], &admitted)?;
+            let mut entry = Entry::new(self.snapshot, &self.held_texts[tenant], &admitted)?;
+            entry.review = links.review(index, entry.review);
             if !entry.is_plain() {
                 self.entries.insert(id, entry);
             }
@@ -165,6 +172,14 @@ impl<'a> Bulk<'a> {
         self.stager.add(rows)
     }
 
+    /// Takes stored records that are filed again. The caller gives them their new revisions.
+    pub(crate) fn refile(&mut self, rows: Vec<Filed>) -> Result<()> {
+        if rows.iter().any(|filed| filed.vector.is_some()) {
+            self.stager.dimensions = self.snapshot.dimensions();
+        }
+        self.stager.add(rows)
+    }
+
     /// Finishes what can be done without the write lock.
     pub(crate) fn stage(&mut self) -> Result<()> {
         self.stager.finish()
@@ -178,6 +193,7 @@ impl<'a> Bulk<'a> {
             None => None,
         };
         let mut tally = Tally { generation: txn.generation(), ..Tally::default() };
+        tally.over_limit = over_limit.is_some();
         for stretch in &self.stretches {
             let under_hold = !txn
                 .label_holds(&stretch.tenant)?
