@@ -32,12 +32,14 @@ mod status;
 mod write;
 
 pub mod documents;
+pub mod transfer;
 
 mod api;
 
-pub use api::{Lazaretto, Options};
-pub use documents::{Import, Imported, Ingest, Ingested};
+pub use api::{Lazaretto, Options, Reembed};
+pub use documents::{Document, Excerpt, Ingest, Ingested, ReadDocument};
 pub use lazaretto_embed::ModelSpec;
 pub use lazaretto_storage::disk;
 pub use model::*;
 pub use policy::Policy;
+pub use transfer::{Export, Exported, Import, Imported};

@@ -5,6 +5,7 @@ mod models;
 mod options;
 mod reading;
 mod receipts;
+mod whole_store;
 mod worker;
 mod writing;
 
@@ -14,8 +15,9 @@ use std::sync::Arc;
 
 use self::engine::Engine;
 pub use self::options::Options;
+pub use self::whole_store::Reembed;
 use self::worker::Worker;
-use crate::documents::{self, Import, Imported, Ingest, Ingested};
+use crate::documents::{self, Document, Excerpt, Ingest, Ingested, ReadDocument, library};
 use crate::model::{Affected, Approve, Caller, Error, Forgotten, History, Hold, HoldId, List};
 use crate::model::{Observe, Observed, Page, Quarantined, Recall, Recalled, Receipt, ReceiptId};
 use crate::model::{
@@ -24,6 +26,7 @@ use crate::model::{
 use crate::policy::Policy;
 use crate::schema::tables::{self, Settings};
 use crate::store::{Snapshot, Txn, Urgency};
+use crate::transfer::{self, Export, Exported, Import, Imported, RecordFile};
 use crate::{journal, status};
 
 /// An open store. Clones share it, and any number of threads and processes may use one folder.
@@ -87,7 +90,51 @@ impl Lazaretto {
 
     /// Stores a file of records: all of them, or none if any line is bad.
     pub fn import(&self, caller: &Caller, request: &Import) -> Result<Imported> {
-        self.call(caller, |engine| engine.job(|job| documents::import(job, caller, request)))
+        let file = guarded(|| RecordFile::open(&request.file, request.encoding.as_deref()))?;
+        self.import_from(caller, request, &file)
+    }
+
+    /// As [`Self::import`], from a file that is open already.
+    pub fn import_from(
+        &self,
+        caller: &Caller,
+        request: &Import,
+        file: &RecordFile,
+    ) -> Result<Imported> {
+        self.call(caller, |engine| engine.job(|job| transfer::import(job, caller, request, file)))
+    }
+
+    /// For reviewers: writes every record that a selector would reach to a file, held ones included.
+    pub fn export(&self, caller: &Caller, request: &Export) -> Result<Exported> {
+        self.read(caller, |it| transfer::export(it, caller, request, &|it| self.engine.report(it)))
+    }
+
+    /// The documents in the caller's scope, or for a `reviewer` in its reach, by path.
+    pub fn documents(&self, caller: &Caller, reviewer: bool) -> Result<Vec<Document>> {
+        self.read(caller, |snapshot| library::list(snapshot, caller, reviewer))
+    }
+
+    /// A document's text, or a range of it, checked against its hash.
+    pub fn document(&self, caller: &Caller, request: &ReadDocument) -> Result<Excerpt> {
+        self.call(caller, |engine| {
+            let (excerpt, served) = library::read(&engine.store.snapshot()?, caller, request)?;
+            engine.leave(caller, None, served).map(|()| excerpt)
+        })
+    }
+
+    /// For reviewers: a document's file, as it was ingested.
+    pub fn original(&self, caller: &Caller, document: &str) -> Result<Vec<u8>> {
+        self.read(caller, |snapshot| library::original(snapshot, caller, document))
+    }
+
+    /// Changes the model, and returns once every record has its vector. Call it again to resume.
+    pub fn reembed(&self, request: &Reembed) -> Result<()> {
+        guarded(|| whole_store::reembed(&self.engine, request))
+    }
+
+    /// Writes a compact, sealed copy of the store to a new folder. It opens without any write.
+    pub fn archive(&self, folder: impl AsRef<Path>) -> Result<()> {
+        guarded(|| whole_store::archive(&self.engine, folder.as_ref()))
     }
 
     /// Stores files and folders as documents, searchable by text on return.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use lazaretto_embed::ModelSpec;
 use lazaretto_index::text::ANALYSER_VERSION;
-use lazaretto_storage::disk::{Disk, OsDisk};
+use lazaretto_storage::disk::Disk;
 
 use super::engine::Engine;
 use super::worker::Worker;
-use super::{Lazaretto, guarded};
+use super::{Lazaretto, guarded, whole_store};
 use crate::model::limits::{DIMENSIONS, check_size};
 use crate::model::{Error, Progress, Result};
 use crate::policy::Policy;
@@ -58,7 +58,7 @@ impl Options {
     /// Opens the store in `folder`.
     pub fn open(self, folder: impl AsRef<Path>) -> Result<Lazaretto> {
         let folder = folder.as_ref();
-        let disk = Arc::new(OsDisk::new(folder).map_err(|cause| Error::file(folder, cause))?);
+        let disk = Arc::new(whole_store::disk(folder).map_err(|cause| Error::file(folder, cause))?);
         let create = || disk.create_folder().map_err(|cause| Error::file(folder, cause));
         self.open_with(disk.clone(), folder, create)
     }

@@ -1,16 +1,13 @@
-//! Files in: documents to chunk, and records to import.
+//! Documents: read from files, cut into chunks, kept whole, and read back.
 
-mod import;
+pub(crate) mod chunks;
+pub(crate) mod content;
 mod ingest;
 mod job;
-mod lines;
-mod npy;
+pub(crate) mod library;
 pub mod read;
 
-pub(crate) use import::import;
-pub use import::{Import, Imported};
 pub(crate) use ingest::ingest;
 pub use ingest::{Ingest, Ingested};
 pub(crate) use job::Job;
-pub use lines::json_lines;
-pub use npy::VectorFile;
+pub use library::{Document, Excerpt, ReadDocument};

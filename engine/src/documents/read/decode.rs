@@ -7,7 +7,7 @@ use super::ReadError;
 /// How much of a file is examined for control codes.
 const PROBE: usize = 8192;
 
-pub(super) fn named(label: Option<&str>) -> Result<Option<&'static Encoding>, ReadError> {
+pub(crate) fn named(label: Option<&str>) -> Result<Option<&'static Encoding>, ReadError> {
     let find = |label: &str| {
         Encoding::for_label_no_replacement(label.as_bytes())
             .ok_or_else(|| ReadError::UnknownEncoding(label.to_owned()))
@@ -16,7 +16,7 @@ pub(super) fn named(label: Option<&str>) -> Result<Option<&'static Encoding>, Re
 }
 
 /// Decodes by the byte order mark, which stays in the text; else as `stated`; else as UTF-8.
-pub(super) fn text(bytes: &[u8], stated: Option<&'static Encoding>) -> Result<String, ReadError> {
+pub(crate) fn text(bytes: &[u8], stated: Option<&'static Encoding>) -> Result<String, ReadError> {
     let probe = &bytes[..bytes.len().min(PROBE)];
     // One `--encoding` covers a whole folder, so it leaves the UTF-8 files there alone.
     let is_utf8 = || !is_binary(probe) && Encoding::utf8_valid_up_to(bytes) == bytes.len();

@@ -26,6 +26,13 @@ pub struct Skipped {
     pub reason: String,
 }
 
+impl Skipped {
+    /// Any name is made fit for JSON.
+    pub(crate) fn new(path: &Path, reason: String) -> Self {
+        Self { path: path.to_string_lossy().into_owned().into(), reason }
+    }
+}
+
 const CREDENTIAL_NAMES: &str = ".env .netrc .npmrc .pgpass .pypirc _netrc credentials \
     credentials.json credentials.csv id_dsa id_ecdsa id_ecdsa_sk id_ed25519 id_ed25519_sk id_rsa \
     kubeconfig secrets.json secrets.toml secrets.yaml secrets.yml service-account.json";
@@ -73,7 +80,7 @@ impl Found {
     fn add(&mut self, path: &Path, verdict: Result<(), String>) {
         match verdict {
             Ok(()) => self.files.push(path.to_owned()),
-            Err(reason) => self.skipped.push(Skipped { path: path.to_owned(), reason }),
+            Err(reason) => self.skipped.push(Skipped::new(path, reason)),
         }
     }
 }

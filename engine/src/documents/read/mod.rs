@@ -1,6 +1,6 @@
 //! Finds files and turns them into text.
 
-mod decode;
+pub(crate) mod decode;
 mod docx;
 mod error;
 mod find;
@@ -34,6 +34,12 @@ pub struct ReadOptions {
     pub isolation: Isolation,
     /// The time limit for one PDF. By default 30 seconds, and 2 more for each MiB.
     pub timeout: Option<Duration>,
+}
+
+impl ReadOptions {
+    pub(crate) fn check(&self) -> Result<(), ReadError> {
+        decode::named(self.encoding.as_deref()).map(drop)
+    }
 }
 
 /// The text of a file.

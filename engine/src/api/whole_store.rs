@@ -1,0 +1,89 @@
+//! Work on a store as a whole: a change of model, and a sealed copy.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use lazaretto_embed::ModelSpec;
+use lazaretto_storage::disk::{Disk, OsDisk};
+use serde::{Deserialize, Serialize};
+
+use super::Options;
+use super::engine::Engine;
+use crate::model::limits::{DIMENSIONS, check_size};
+use crate::model::{Error, Result};
+use crate::schema::tables::Settings;
+use crate::store::{Snapshot, Urgency};
+
+/// A store with a file of this name is opened without any write.
+const SEAL: &str = "sealed";
+
+/// A change of model.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reembed {
+    /// The embedder from now on, as [`ModelSpec`] reads it; the same if absent.
+    pub embedder: Option<String>,
+    /// Go ahead although the store holds vectors that its callers supplied.
+    pub discard_vectors: bool,
+}
+
+pub(super) fn disk(folder: &Path) -> std::io::Result<OsDisk> {
+    if folder.join(SEAL).exists() { OsDisk::read_only(folder) } else { OsDisk::new(folder) }
+}
+
+/// Copies the store, compacts the copy and seals it, beside `folder`; then gives it that name.
+pub(super) fn archive(engine: &Engine, folder: &Path) -> Result<()> {
+    let failed = |cause| Error::file(folder, cause);
+    if folder.exists() && folder.read_dir().map_err(failed)?.next().is_some() {
+        return Err(Error::file(folder, "it is not empty; an archive needs a folder of its own"));
+    }
+    let parent = std::path::absolute(folder).map_err(failed)?.with_file_name("");
+    std::fs::create_dir_all(&parent).map_err(failed)?;
+    let scratch = tempfile::tempdir_in(&parent).map_err(failed)?;
+    let draft = scratch.path().join("archive");
+    let copy = Arc::new(OsDisk::new(&draft).map_err(failed)?);
+    copy.create_folder().map_err(failed)?;
+    engine.flush_receipts();
+    engine.store.copy_to(&*copy)?;
+    let options = Options { create: false, background: false, ..Options::default() };
+    options.open_on(copy.clone())?.compact()?;
+    copy.create(SEAL)
+        .and_then(|seal| seal.sync())
+        .and_then(|()| copy.sync_names())
+        .map_err(failed)?;
+    std::fs::rename(&draft, folder).map_err(failed)?;
+    OsDisk::new(&parent).and_then(|parent| parent.sync_names()).map_err(failed)
+}
+
+fn has_callers_vectors(snapshot: &Snapshot, embedder: &ModelSpec) -> bool {
+    matches!(embedder, ModelSpec::External { .. }) && snapshot.dimensions().is_some()
+}
+
+/// Switches the model in one commit. Every record then waits for its vector, as after an ingest.
+pub(super) fn reembed(engine: &Engine, request: &Reembed) -> Result<()> {
+    let config = engine.config(&engine.store.snapshot()?)?;
+    let wanted =
+        request.embedder.as_deref().map(str::parse).transpose()?.unwrap_or(config.embedder.clone());
+    check_size("dimensions", wanted.known_dimensions().unwrap_or(0), DIMENSIONS)?;
+    let mut dimensions = wanted.known_dimensions();
+    if !matches!(wanted, ModelSpec::None | ModelSpec::External { .. }) {
+        // Nothing is dropped for a model that cannot embed.
+        dimensions =
+            Some(engine.models.embed(&wanted, &["test".into()], lazaretto_embed::Role::Passage)?.0);
+    }
+    engine.commit(Urgency::Normal, |txn| {
+        config.check_current(txn)?;
+        if wanted == config.embedder && txn.dimensions().is_none_or(|it| Some(it) == dimensions) {
+            return Ok(());
+        }
+        if has_callers_vectors(txn, &config.embedder) && !request.discard_vectors {
+            let problem = "the store holds your own vectors, which no model can make again; export them, then pass --discard-vectors";
+            return Err(Error::invalid("embedder", problem));
+        }
+        txn.set_settings(&Settings { embedder: wanted.to_string(), ..txn.settings()? });
+        txn.drop_vectors();
+        Ok(())
+    })?;
+    engine.embed_backlog(true, &|| false)?;
+    engine.tidy(true, &|| false)
+}
