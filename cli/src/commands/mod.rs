@@ -1,6 +1,7 @@
 //! Every command, and the module that runs it.
 
 mod demo;
+mod documents;
 mod files;
 mod holds;
 mod recall;
@@ -8,6 +9,7 @@ mod records;
 mod remember;
 mod review;
 mod store;
+mod transfer;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -27,7 +29,15 @@ pub enum Command {
     /// Store files and folders as documents
     Ingest(files::IngestArguments),
     /// Store a file of records
-    Import(files::ImportArguments),
+    Import(transfer::ImportArguments),
+    /// Write every record to a file, held ones included
+    Export(transfer::ExportArguments),
+    /// List documents, or print one
+    Document(documents::DocumentArguments),
+    /// Change the model and make every vector again, or finish those that wait
+    Reembed(documents::ReembedArguments),
+    /// Write a sealed copy of the store that opens from read-only media
+    Archive(documents::ArchiveArguments),
     /// Search memory
     Recall(recall::Arguments),
     /// Ingest files and answer a question from them, in a temporary store unless one is named
@@ -76,6 +86,10 @@ impl Command {
             Self::Observe(it) => it.run(context),
             Self::Ingest(it) => it.run(context),
             Self::Import(it) => it.run(context),
+            Self::Export(it) => it.run(context),
+            Self::Document(it) => it.run(context),
+            Self::Reembed(it) => it.run(context),
+            Self::Archive(it) => it.run(context),
             Self::Recall(it) => it.run(context),
             Self::Ask(it) => it.run(context),
             Self::Profile(it) => it.run(context),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use lazaretto::documents::{VectorFile, json_lines};
+use lazaretto::transfer::{VectorFile, json_lines};
 use lazaretto::{Filter, Lazaretto, Mode, Recall, Sensitivity, Time};
 use serde::Deserialize;
 
@@ -61,6 +61,9 @@ pub struct Arguments {
     /// Only records that pass, such as 'tag = work and meta.priority >= 3'
     #[arg(long = "where", value_name = "EXPR")]
     filter: Option<Filter>,
+    /// Only chunks of this document: a path, a file name or an id
+    #[arg(long, value_name = "PATH")]
+    document: Option<String>,
     /// Only records of at least this authority
     #[arg(long, value_name = "N")]
     min_authority: Option<u8>,
@@ -115,6 +118,7 @@ impl Arguments {
             max_sensitivity,
             ..
         } = self;
+        let filter = super::documents::within(self.document.as_deref(), filter)?;
         let (query, vector) =
             (self.query.map_or(Ok(String::new()), text_or_stdin)?, self.vector.map(|it| it.0));
         let mut request = Recall {
