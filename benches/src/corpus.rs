@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use lazaretto::documents::{VectorFile, json_lines};
+use lazaretto::transfer::{VectorFile, json_lines};
 use lazaretto::{Caller, Import, Lazaretto, Mode, Recall};
 use serde_json::Value;
 

@@ -1,6 +1,7 @@
 //! What the benchmarks share. `docs/benchmarks.md` has their commands and figures.
 
 pub mod corpus;
+pub mod document_questions;
 pub mod report;
 pub mod sets;
 

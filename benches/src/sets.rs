@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use lazaretto::documents::json_lines;
+use lazaretto::transfer::json_lines;
 use serde_json::{Value, json};
 
 /// A question, and the refs of the records that answer it.
