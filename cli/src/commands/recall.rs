@@ -10,14 +10,14 @@ use lazaretto::{Filter, Lazaretto, Mode, Recall, Sensitivity, Time};
 use serde::Deserialize;
 
 use super::files::{IngestArguments, ingested};
-use super::remember::{Vector, text_or_stdin};
+use super::remember::{Vector, not_a_flag, text_or_stdin};
 use crate::context::{Context, Exit};
 use crate::show::hits;
 
 #[derive(Args)]
 pub struct Arguments {
     /// Plain text, in which nothing is syntax; - reads standard input
-    #[arg(required_unless_present_any = ["queries", "vector"], allow_hyphen_values = true)]
+    #[arg(required_unless_present_any = ["queries", "vector"], allow_hyphen_values = true, value_parser = not_a_flag)]
     query: Option<String>,
     /// Lines of {"query": ...}, each answered with a line of JSON
     #[arg(long, value_name = "FILE", conflicts_with_all = ["query", "vector"])]

@@ -19,6 +19,18 @@ pub fn text_or_stdin(text: String) -> Result<String> {
     }
 }
 
+/// Text may start with a hyphen, but a lone `--word` is a mistyped flag unless `--` came before it.
+pub fn not_a_flag(text: &str) -> Result<String> {
+    let is_flag = text
+        .strip_prefix("--")
+        .is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(' '));
+    anyhow::ensure!(
+        !is_flag || std::env::args_os().any(|it| it == "--"),
+        "there is no such flag; if it is text, put -- before it"
+    );
+    Ok(text.into())
+}
+
 fn json_object(text: &str) -> Result<Meta> {
     serde_json::from_str(text).map_err(|error| anyhow!("it must be a JSON object: {error}"))
 }
@@ -42,7 +54,7 @@ impl std::str::FromStr for Vector {
 #[derive(Args)]
 pub struct Arguments {
     /// What to remember; - reads standard input
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = not_a_flag)]
     text: String,
     /// operator, user, document, agent, peer, tool or web
     #[arg(long, default_value = "user")]
@@ -160,7 +172,7 @@ impl Arguments {
 #[derive(Args)]
 pub struct Observation {
     /// What was read; - reads standard input
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = not_a_flag)]
     text: String,
     /// How it arrived
     #[arg(long)]

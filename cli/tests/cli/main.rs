@@ -1,3 +1,5 @@
 //! Tests of the `lazaretto` command, as real processes.
 
+mod basics;
+mod processes;
 mod shell;

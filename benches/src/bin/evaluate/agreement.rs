@@ -6,7 +6,8 @@ use lazaretto::text::compare::{Relation, Statement, relation};
 use lazaretto_benches::report::{Rate, row, table};
 use lazaretto_embed::{Entailment, Role};
 
-use crate::{Bench, pairs};
+use crate::Bench;
+use crate::pairs::{self, Split};
 
 /// Of each set, evenly spaced: the entailment model is slow.
 const MOST_PAIRS: usize = 700;
@@ -24,7 +25,9 @@ pub fn report(bench: &Bench) -> Result<()> {
     );
     let embedder = ModelSpec::default().load(&|_| {})?.context("the default is a model")?;
     let entailment = Entailment::load("default", &|_| {})?;
-    for set in pairs::pairs(&bench.data)? {
+    for set in
+        pairs::pairs(&bench.data, if bench.tuning { Split::Development } else { Split::HeldOut })?
+    {
         let [mut similar, mut agreed, mut entailed] = [Rate::default(); 3];
         for (a, b) in set.pairs.iter().step_by(set.pairs.len().div_ceil(MOST_PAIRS)) {
             let vectors = embedder.embed(&[a, b], Role::Passage)?;

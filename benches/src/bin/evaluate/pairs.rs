@@ -21,13 +21,8 @@ pub enum Split {
     HeldOut,
 }
 
-/// The held-out sets. The same data always gives the same pairs.
-pub fn pairs(data: &Path) -> Result<Vec<PairSet>> {
-    pairs_of(data, Split::HeldOut)
-}
-
 /// The sets built from one split: SICK's training or test file, and the first or second half of the others.
-pub fn pairs_of(data: &Path, split: Split) -> Result<Vec<PairSet>> {
+pub fn pairs(data: &Path, split: Split) -> Result<Vec<PairSet>> {
     let english = sentences(&data.join("squad/dev-v1.1.json"), split)?;
     let chinese = sentences(&data.join("xquad/xquad.zh.json"), split)?;
     let sick = read(&data.join(if split == Split::HeldOut {

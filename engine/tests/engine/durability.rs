@@ -1,0 +1,155 @@
+//! Damage, full disks, failed syncs and concurrent writers.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use lazaretto::disk::SimDisk;
+use lazaretto::{Error, Lazaretto, List, Options, Recall, Remember, Selector};
+use serde_json::json;
+
+use crate::support::{anyone, import, options, raw, texts};
+
+fn copy(from: &Path, to: &Path) {
+    for file in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), to.join(file.file_name())).unwrap();
+    }
+}
+
+/// Everything that a few calls serve.
+fn served(folder: &Path) -> lazaretto::Result<Vec<String>> {
+    let store = Options { create: false, ..options("external:4", "") }.open(folder)?;
+    let hits = store
+        .recall(
+            &anyone(),
+            Recall { k: 1000, vector: Some(vec![1.0, 2.0, 3.0, 4.0]), ..raw("note 7") },
+        )?
+        .hits;
+    let listed = store.list(&anyone(), &List { limit: 1000, ..List::default() })?.records;
+    Ok(hits
+        .into_iter()
+        .map(|hit| format!("{} {}", hit.text, hit.score))
+        .chain(listed.into_iter().map(|it| it.record.text))
+        .collect())
+}
+
+#[test]
+fn damage_is_reported_and_never_served() {
+    let original = tempfile::tempdir().unwrap();
+    let store = options("external:4", "").open(&original).unwrap();
+    import(&store, (0..300).map(|n| json!({ "text": format!("note {n}"), "ref": format!("{}", n % 280), "vector": [1, n, 2, 3] }))).unwrap();
+    for number in 0..5 {
+        let id = store.remember(&anyone(), format!("late note {number}")).unwrap().id;
+        store.quarantine(&anyone(), &id.into(), "a test").unwrap();
+    }
+    drop(store);
+    let (clean, mut random, mut reported) =
+        (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1), 0);
+    copy(original.path(), clean.path());
+    let right = served(clean.path()).unwrap();
+
+    for file in std::fs::read_dir(&original).unwrap().map(Result::unwrap) {
+        let bytes = std::fs::read(file.path()).unwrap();
+        let Some(used) = bytes.iter().rposition(|&byte| byte != 0) else { continue };
+        for round in 0..25 {
+            let (damaged, mut bytes) = (tempfile::tempdir().unwrap(), bytes.clone());
+            copy(original.path(), damaged.path());
+            match random.usize(..=used) {
+                at if round % 5 == 0 => bytes.truncate(at),
+                at => bytes[at] ^= 1 << random.u8(..8),
+            }
+            std::fs::write(damaged.path().join(file.file_name()), bytes).unwrap();
+            match served(damaged.path()) {
+                Ok(found) => assert_eq!(found, right, "{:?}", file.file_name()),
+                Err(Error::Damaged(_) | Error::Storage(_)) => reported += 1,
+                Err(error) => panic!("{:?}: {error}", file.file_name()),
+            }
+            let name = file.file_name().into_string().unwrap();
+            let verified = Lazaretto::open(&damaged).and_then(|store| store.verify());
+            assert!(name == "control" || !verified.is_ok_and(|it| it.ok), "{name}, round {round}");
+        }
+    }
+    assert!(reported > 50);
+}
+
+#[test]
+fn damage_in_the_log_is_not_taken_for_a_torn_tail_after_power_loss() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = options("none", "").open(&folder).unwrap();
+    (0..3).for_each(|number| _ = store.remember(&anyone(), format!("note {number}")).unwrap());
+    drop(store);
+    std::fs::remove_file(folder.path().join("control")).unwrap();
+    let log = folder.path().join("00000001.log");
+    let mut bytes = std::fs::read(&log).unwrap();
+    bytes[..64].fill(0);
+    std::fs::write(&log, bytes).unwrap();
+    assert!(
+        matches!(Lazaretto::open(&folder), Err(Error::Damaged(message)) if message.contains("00000001.log"))
+    );
+}
+
+#[test]
+fn a_store_that_lost_its_manifest_is_not_started_afresh() {
+    let folder = tempfile::tempdir().unwrap();
+    options("none", "").open(&folder).unwrap().remember(&anyone(), "a note").unwrap();
+    std::fs::remove_file(folder.path().join("manifest")).unwrap();
+    assert!(matches!(Lazaretto::open(&folder), Err(Error::Damaged(_))));
+}
+
+#[test]
+fn quarantine_and_recall_work_on_a_full_disk() {
+    let disk = SimDisk::default();
+    let store = options("none", "").open_on(Arc::new(disk.clone())).unwrap();
+    let first = store.remember(&anyone(), "the planted note").unwrap().id;
+    disk.set_full(true);
+    let written =
+        (0..1000).take_while(|_| store.remember(&anyone(), "filler ".repeat(500)).is_ok()).count();
+    assert!(written < 1000);
+    (0..2000).for_each(|_| assert_eq!(texts(&store, &anyone(), "planted"), ["the planted note"]));
+
+    store.quarantine(&anyone(), &first.into(), "a test").unwrap();
+    let after = options("none", "").open_on(Arc::new(disk.after_power_loss(0))).unwrap();
+    assert_eq!(
+        (texts(&after, &anyone(), "planted").len(), after.stats(None).unwrap().records),
+        (0, written as u64 + 1)
+    );
+}
+
+#[test]
+fn after_a_failed_sync_writes_are_refused() {
+    let disk = SimDisk::default();
+    let store = options("none", "").open_on(Arc::new(disk.clone())).unwrap();
+    disk.fail_after(1);
+    assert!(store.remember(&anyone(), "one").is_err());
+    disk.fail_after(u64::MAX);
+    assert!(store.remember(&anyone(), "two").unwrap_err().to_string().contains("reopened"));
+    options("none", "").open_on(Arc::new(disk)).unwrap().remember(&anyone(), "three").unwrap();
+}
+
+#[test]
+fn threads_on_two_handles_write_hide_and_merge_together() {
+    let folder = tempfile::tempdir().unwrap();
+    let open = || Options { background: true, ..options("none", "") }.open(&folder).unwrap();
+    let stores = [open(), open()];
+    std::thread::scope(|scope| {
+        for thread in 0..4 {
+            let (mine, other) = (&stores[thread % 2], &stores[1 - thread % 2]);
+            scope.spawn(move || {
+                for number in 0..400 {
+                    let word = format!("t{thread}n{number}");
+                    let id = mine.remember(&anyone(), Remember::new(&word)).unwrap().id;
+                    assert_eq!(texts(other, &anyone(), raw(&word)), [&*word]);
+                    match number % 8 {
+                        0 => _ = mine.quarantine(&anyone(), &id.into(), "a test").unwrap(),
+                        1 => _ = mine.forget(&anyone(), &Selector::from(id)).unwrap(),
+                        _ => continue,
+                    }
+                    assert!(texts(other, &anyone(), raw(&word)).is_empty());
+                }
+            });
+        }
+    });
+    stores[0].settle().unwrap();
+    let stats = stores[1].stats(None).unwrap();
+    assert_eq!((stats.records, stats.active), (1400, 1200));
+    assert!(stats.segments <= 4 && stores[0].verify().unwrap().ok);
+}
