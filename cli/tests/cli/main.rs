@@ -1,5 +1,6 @@
 //! Tests of the `lazaretto` command, as real processes.
 
 mod basics;
+mod files;
 mod processes;
 mod shell;

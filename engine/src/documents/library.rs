@@ -118,6 +118,13 @@ pub(crate) fn list(snapshot: &Snapshot, caller: &Caller, reviewer: bool) -> Resu
 }
 
 fn find(snapshot: &Snapshot, caller: &Caller, name: &str, reviewer: bool) -> Result<Entry> {
+    for partition in Partition::visible_to(caller) {
+        let at_path = documents::paths(caller.tenant_name(), partition).name(name);
+        let allowed = |it: &Entry| it.chunks > 0 && (!reviewer || caller.reaches(&it.writer));
+        if let Some(entry) = entries(snapshot, &at_path)?.into_iter().find(allowed) {
+            return Ok(entry);
+        }
+    }
     let mut found = visible(snapshot, caller, reviewer)?;
     if let Some(exact) =
         found.iter().position(|it| it.path == name || name.parse().ok() == Some(it.id))

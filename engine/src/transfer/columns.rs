@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchWriter, make_array};
-use arrow_schema::DataType::{self, Boolean, Float32, Int32, Int64, Utf8};
+use arrow_schema::DataType::{self, Float32, Int32, Int64, Utf8};
 use arrow_schema::{ArrowError, Field, Fields, Schema, TimeUnit};
 use itertools::{Either, Itertools};
 use parquet::arrow::ArrowWriter;
@@ -44,23 +44,8 @@ fn fields<const N: usize>(groups: [(&str, DataType); N]) -> Fields {
     each.collect()
 }
 
-fn record<const N: usize>(groups: [(&str, DataType); N]) -> DataType {
-    DataType::Struct(fields(groups))
-}
-
 fn schema() -> Schema {
-    let own = record([
-        ("format", Int32),
-        ("embedder root via", Utf8),
-        ("outside superseded", Boolean),
-        ("ancestors", list(record([("source batch user project", Utf8)]))),
-        ("screened", Int64),
-        ("supersedes", list(Utf8)),
-        ("review", record([("stage", Utf8), ("reasons", list(Utf8))])),
-        ("holds", list(record([("id reason source", Utf8)]))),
-        ("document", record([("format hash blanks file", Utf8), ("file_is_text", Boolean)])),
-    ]);
-    let location = record([
+    let location = fields([
         ("document path", Utf8),
         ("position start end page article", Int64),
         ("headings", list(Utf8)),
@@ -75,9 +60,9 @@ fn schema() -> Schema {
         ),
         ("confidence risk", Float32),
         ("tags risk_tags parents", list(Utf8)),
-        ("location", location),
+        ("location", DataType::Struct(location)),
         ("vector", list(Float32)),
-        ("lazaretto", own),
+        ("lazaretto", Utf8),
     ]))
 }
 
@@ -110,7 +95,7 @@ fn write_batches(
         let line = lines.next().transpose()?;
         let is_last = line.is_none();
         if let Some(line) = line {
-            bytes += line.record.text.len();
+            bytes += line.record.text.len() + line.lazaretto.len();
             let cells = Cells::of(line).map_err(|cause| Error::file(path, cause))?;
             decoder.serialize(&[cells]).map_err(failed)?;
         }

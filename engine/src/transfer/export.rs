@@ -1,6 +1,5 @@
 //! Every record that a reviewer reaches, in one file.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -9,11 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::columns::{self, Table};
 use super::fields::{FORMAT, Held, Own};
-use super::whole::Whole;
+use super::whole::Departures;
 use crate::model::limits::{NAME, check_name};
-use crate::model::{
-    Caller, DocumentId, Error, Expression, Field, Progress, Record, Result, Status,
-};
+use crate::model::{Caller, Error, Expression, Field, Progress, Record, Result, Status};
 use crate::schema::{Class, Row, status_of, tables};
 use crate::status;
 use crate::store::Snapshot;
@@ -46,7 +43,7 @@ pub(super) struct Outgoing {
     pub(super) record: Record,
     status: Status,
     pub(super) vector: Option<Vec<f32>>,
-    lazaretto: Own,
+    pub(super) lazaretto: String,
 }
 
 /// The records by id, so that parents come first.
@@ -66,7 +63,7 @@ fn outgoing<'a>(
     }
     places.sort_unstable();
     let mut readers: Vec<_> = views.iter().map(|view| view.shard.reader()).collect();
-    let (embedder, mut documents) = (snapshot.settings()?.embedder, BTreeSet::new());
+    let (embedder, mut documents) = (snapshot.settings()?.embedder, Departures::default());
     Ok(places.into_iter().map(move |(_, view, number)| {
         let vector = views[view as usize].shard.vector(number)?.zip(snapshot.dimensions());
         let vector = vector.map(|(vector, dimensions)| vector.to_f32(dimensions));
@@ -79,7 +76,7 @@ fn describe(
     row: Row,
     vector: Option<Vec<f32>>,
     embedder: &str,
-    documents: &mut BTreeSet<DocumentId>,
+    documents: &mut Departures,
 ) -> Result<Outgoing> {
     let state = snapshot.state(row.record.id)?;
     let (ids, mut holds) = (snapshot.holds_on(&row, &state)?, Vec::new());
@@ -91,9 +88,9 @@ fn describe(
         }));
     }
     let document =
-        row.record.location.as_ref().map(|it| it.document).filter(|&id| documents.insert(id));
+        row.record.location.as_ref().map(|it| documents.next_part(snapshot, it.document));
     let status = status_of(&state, &ids);
-    let lazaretto = Own {
+    let own = Own {
         format: FORMAT,
         embedder: embedder.into(),
         root: row.root,
@@ -105,8 +102,9 @@ fn describe(
         superseded: state.superseded,
         review: state.review,
         holds,
-        document: document.map(|id| Whole::of(snapshot, id)).transpose()?.flatten(),
+        document: document.transpose()?.flatten(),
     };
+    let lazaretto = serde_json::to_string(&own).map_err(|it| Error::Internal(it.to_string()))?;
     Ok(Outgoing { record: row.record, status, vector, lazaretto })
 }
 

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::whole::Whole;
 use crate::model::{BatchId, Channel, Error, HoldId, Kind, Location, Meta, RecordId, Result};
 use crate::model::{Scope, Sensitivity, Status, Time};
 use crate::schema::Origin;
@@ -92,7 +91,8 @@ pub(super) struct Past {
     others: Map<String, Value>,
 }
 
-/// What only the engine needs of an exported record.
+/// What only the engine needs of an exported record. It travels as JSON text, so that programs
+/// which infer a schema from the first rows have one plain column to read.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Own {
     pub(super) format: u32,
@@ -107,8 +107,8 @@ pub(super) struct Own {
     pub(super) superseded: bool,
     pub(super) review: Option<crate::schema::tables::Review>,
     pub(super) holds: Vec<Held>,
-    /// On the first exported chunk of each document.
-    pub(super) document: Option<Whole>,
+    /// The next part of what its document has beyond its chunks.
+    pub(super) document: Option<String>,
 }
 
 /// A hold in force.
@@ -169,9 +169,13 @@ fn refuse_typo(field: &str) -> Result<()> {
 impl Line {
     /// The rest of the record, if an export wrote this line.
     pub(super) fn take_past(&mut self) -> Result<Option<Past>> {
-        let Some(own) = self.others.get(OWN_FIELD).filter(|own| !own.is_null()) else {
+        let Some(own) = self.others.get_mut(OWN_FIELD).filter(|own| !own.is_null()) else {
             return Ok(None);
         };
+        if let Some(json) = own.as_str() {
+            *own =
+                serde_json::from_str(json).map_err(|problem| Error::invalid("export", problem))?;
+        }
         if own["format"].as_u64().is_some_and(|format| format > FORMAT.into()) {
             return Err(Error::invalid("export", "a later release wrote it; upgrade Lazaretto"));
         }

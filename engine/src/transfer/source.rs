@@ -141,9 +141,8 @@ impl RecordFile {
         {
             return Ok(Format::Spreadsheet(self.whole_text()?));
         }
-        if start.starts_with('[')
-            || start.lines().next().is_some_and(|line| line.trim_end().ends_with(['{', '[']))
-        {
+        let first = start.lines().next().unwrap_or_default().trim_end();
+        if first.starts_with('[') || first.ends_with(['{', '[']) || first.contains('\r') {
             return self.convert_document();
         }
         if self

@@ -9,6 +9,7 @@ use crate::model::{Error, Result};
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// The header is among the first so many rows.
 const TITLE_ROWS: usize = 20;
+const EXACT_DIGITS: usize = 15;
 
 fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
     ReaderBuilder::new()
@@ -59,11 +60,11 @@ fn value(column: &str, cell: &str) -> Result<Value> {
         }
         "channel" | "type" | "scope" => trimmed.to_lowercase().into(),
         _ if is_known(column) => trimmed.into(),
-        // Only where that loses nothing, as it would the zeros of 007.
+        // As a spreadsheet reads it, but 007 and long serial numbers stay text.
         _ => trimmed
             .parse::<Number>()
             .ok()
-            .filter(|it| it.to_string() == trimmed)
+            .filter(|_| trimmed.len() <= EXACT_DIGITS)
             .map_or(trimmed.into(), Value::Number),
     })
 }
@@ -121,7 +122,7 @@ pub(super) fn rows(text: &str) -> Result<impl Iterator<Item = Result<(usize, Val
                 written.bytes().take_while(|it| b"\r\n".contains(it)).filter(|&it| it == b'\n');
             let number = before.line() as usize + blank_lines.count();
             let is_filler = |row: &StringRecord| {
-                row.iter().all(|cell| cell.trim().is_empty())
+                row.iter().all(|cell| matches!(cell.trim(), "" | "```"))
                     || row.iter().map(column_name).eq(columns.iter().cloned())
             };
             if !row.as_ref().is_ok_and(is_filler) {

@@ -1,6 +1,8 @@
 //! Whole documents in an export. The text travels as its chunks and the blanks between them, so
 //! it is not written twice, and a file cannot slip in text that the write gate has not seen.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry::{Occupied, Vacant};
 use std::ops::Range;
 
 use base64::Engine as _;
@@ -9,12 +11,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::documents::chunks;
 use crate::documents::content::{self, Packed};
-use crate::model::{Caller, DocumentId, Record, Result};
+use crate::model::{Caller, DocumentId, Error, Record, Result};
 use crate::schema::documents::{self, Content, Entry, Part};
 use crate::store::{Snapshot, Txn};
 
+/// Readers of JSON Lines refuse very long lines, so a [`Whole`] is spread over its chunks.
+const PART_BYTES: usize = 128 << 10;
+
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Whole {
+struct Whole {
     format: String,
     /// BLAKE3 of the text, if that is kept.
     hash: Option<String>,
@@ -33,13 +38,13 @@ fn covered(snapshot: &Snapshot, entry: &Entry) -> Result<Vec<Range<usize>>> {
 }
 
 impl Whole {
-    pub(super) fn of(snapshot: &Snapshot, id: DocumentId) -> Result<Option<Self>> {
-        let Some(entry) = snapshot.get(&documents::entry(id))? else { return Ok(None) };
+    fn of(snapshot: &Snapshot, entry: &Entry) -> Result<Self> {
+        let id = entry.id;
         let mut whole = Self { format: entry.format.clone(), ..Self::default() };
-        let Some(kept) = entry.text else { return Ok(Some(whole)) };
+        let Some(kept) = entry.text else { return Ok(whole) };
         let read = |part, it: Content| content::read(snapshot, id, part, it, 0..it.bytes as usize);
         let (text, mut at) = (read(Part::Text, kept)?, 0);
-        for range in covered(snapshot, &entry)?.into_iter().chain(Some(text.len()..text.len())) {
+        for range in covered(snapshot, entry)?.into_iter().chain(Some(text.len()..text.len())) {
             whole.blanks += &String::from_utf8_lossy(text.get(at..range.start).unwrap_or_default());
             at = at.max(range.end);
         }
@@ -48,14 +53,42 @@ impl Whole {
         if let Some(file) = entry.original.filter(|_| !whole.file_is_text) {
             whole.file = Some(BASE64_STANDARD.encode(read(Part::Original, file)?));
         }
-        Ok(Some(whole))
+        Ok(whole)
+    }
+}
+
+/// For each document being exported, the JSON of its [`Whole`] that is still to go, and its chunks
+/// that are.
+#[derive(Default)]
+pub(super) struct Departures(BTreeMap<DocumentId, (String, u64)>);
+
+impl Departures {
+    /// What the document's next chunk carries. The last takes all that is left.
+    pub(super) fn next_part(
+        &mut self,
+        snapshot: &Snapshot,
+        id: DocumentId,
+    ) -> Result<Option<String>> {
+        let (json, chunks) = match self.0.entry(id) {
+            Occupied(known) => known.into_mut(),
+            Vacant(slot) => {
+                let Some(entry) = snapshot.get(&documents::entry(id))? else { return Ok(None) };
+                let json = serde_json::to_string(&Whole::of(snapshot, &entry)?);
+                slot.insert((json.map_err(|it| Error::Internal(it.to_string()))?, entry.records))
+            }
+        };
+        let share = PART_BYTES.max(json.len().div_ceil(1.max(*chunks as usize)));
+        *chunks = chunks.saturating_sub(1);
+        let rest = json.split_off(json.ceil_char_boundary(share));
+        Ok(Some(std::mem::replace(json, rest)).filter(|part| !part.is_empty()))
     }
 }
 
 /// A document whose chunks are being imported.
 pub(super) struct Arriving {
     entry: Entry,
-    whole: Whole,
+    /// The JSON of its [`Whole`] so far.
+    parts: String,
     /// The start and the text of each chunk of its present version.
     present: Vec<(u64, String)>,
 }
@@ -85,7 +118,7 @@ impl Arriving {
             records: 0,
             forgotten: Vec::new(),
         };
-        Self { entry, whole: Whole::default(), present: Vec::new() }
+        Self { entry, parts: String::new(), present: Vec::new() }
     }
 
     /// Whether those who may see the document may see this chunk, and no others.
@@ -94,11 +127,9 @@ impl Arriving {
             && self.entry.partition() == crate::schema::Partition::of(chunk)
     }
 
-    pub(super) fn add(&mut self, chunk: &Record, retired: bool, whole: Option<Whole>) {
+    pub(super) fn add(&mut self, chunk: &Record, retired: bool, part: Option<String>) {
         self.entry.records += 1;
-        if let Some(whole) = whole {
-            self.whole = whole;
-        }
+        self.parts.extend(part);
         if let Some(location) = chunk.location.as_ref().filter(|_| !retired) {
             self.entry.chunks += 1;
             (self.entry.channel, self.entry.written) =
@@ -108,8 +139,8 @@ impl Arriving {
     }
 
     /// `None` if a chunk is missing or altered.
-    fn assemble(&mut self) -> Option<String> {
-        let (mut text, mut blanks) = (String::new(), self.whole.blanks.as_str());
+    fn assemble(&mut self, whole: &Whole) -> Option<String> {
+        let (mut text, mut blanks) = (String::new(), whole.blanks.as_str());
         if !crate::text::fold(blanks).is_empty() {
             return None;
         }
@@ -122,14 +153,16 @@ impl Arriving {
             blanks = rest;
         }
         text.push_str(blanks);
-        (*self.whole.hash.as_ref()? == blake3::hash(text.as_bytes()).to_string()).then_some(text)
+        (*whole.hash.as_ref()? == blake3::hash(text.as_bytes()).to_string()).then_some(text)
     }
 
     /// Adds a note if the text was exported whole, but has not arrived so.
     pub(super) fn finish(mut self, trusted: bool, notes: &mut Vec<String>) -> Result<Arrived> {
-        let text = self.assemble().map(|text| Packed::new(text.as_bytes())).transpose()?;
-        let Self { mut entry, whole, .. } = self;
-        if text.is_none() && whole.hash.is_some() {
+        let (arrived, whole) =
+            serde_json::from_str(&self.parts).map_or((false, Whole::default()), |it| (true, it));
+        let text = self.assemble(&whole).map(|text| Packed::new(text.as_bytes())).transpose()?;
+        let mut entry = self.entry;
+        if text.is_none() && (whole.hash.is_some() || !arrived) {
             notes.push(format!(
                 "{} is not kept whole: a chunk of it is missing or altered",
                 entry.path

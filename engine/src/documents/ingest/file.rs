@@ -60,6 +60,7 @@ impl<'a> Raw<'a> {
         let is_own_text = extracted.text.as_bytes() == self.bytes;
         let original = Some(self.bytes).filter(|it| !is_own_text && it.len() <= LARGEST_ORIGINAL);
         let mut chunks = chunk(&extracted.text, &extracted.layout, &request.chunks);
+        keep_keys_whole(&extracted.text, &mut chunks);
         chunks.retain(|it| check_text("text", &extracted.text[it.range.clone()], TEXT).is_ok());
         if chunks.is_empty() {
             return Err(ReadError::Empty);
@@ -72,6 +73,24 @@ impl<'a> Raw<'a> {
         }
         Ok(File { extracted, chunks, original, is_own_text })
     }
+}
+
+/// A private key is longer than a chunk, and only its first line shows what it is. Joining its
+/// chunks lets it be masked.
+fn keep_keys_whole(text: &str, chunks: &mut Vec<Chunk>) {
+    if memchr::memmem::find(text.as_bytes(), b"PRIVATE KEY").is_none() {
+        return;
+    }
+    let keys = secrets::find(text);
+    chunks.dedup_by(|next, kept| {
+        let first = keys.partition_point(|key| key.span.end <= next.range.start);
+        let spans_both = keys.get(first).is_some_and(|key| key.span.start < kept.range.end);
+        let joins = spans_both && next.range.end - kept.range.start <= TEXT;
+        if joins {
+            kept.range.end = next.range.end;
+        }
+        joins
+    });
 }
 
 impl File {
