@@ -13,6 +13,9 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     if text.bytes().all(is_folded) && !text.contains("  ") {
         return Cow::Borrowed(text.trim());
     }
+    if is_plain_ascii(text) {
+        return Cow::Owned(fold_ascii(text));
+    }
     let mut folded = String::with_capacity(text.len());
     for word in compatible(text).split_whitespace() {
         if !folded.is_empty() {
@@ -35,6 +38,20 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     } else {
         folded.nfkc().collect()
     })
+}
+
+/// Plain ASCII has no byte below a space but white space. No branch depends on the text.
+fn fold_ascii(text: &str) -> String {
+    let mut bytes = text.trim().to_ascii_lowercase().into_bytes();
+    let (mut length, mut after_space) = (0, false);
+    for at in 0..bytes.len() {
+        let byte = bytes[at].max(b' ');
+        bytes[length] = byte;
+        length += usize::from(!(after_space & (byte == b' ')));
+        after_space = byte == b' ';
+    }
+    bytes.truncate(length);
+    String::from_utf8(bytes).unwrap_or_default()
 }
 
 /// NFKC without invisible characters. Case and white space are kept.
