@@ -172,11 +172,15 @@ pub(crate) struct Stager<'a> {
 }
 
 impl Stager<'_> {
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        self.rows.reserve(rows.min(STAGED_BYTES.saturating_sub(self.bytes) / size_of::<Filed>()));
+    }
+
     pub(crate) fn add(&mut self, mut rows: Vec<Filed>) -> Result<()> {
         let vector = |it: &Filed| it.vector.as_ref().map_or(0, |it| 2 * it.as_ref().coarse().len());
         let size = |it: &Filed| size_of::<Filed>() + it.row.record.text.len() + vector(it);
         self.bytes += rows.iter().map(size).sum::<usize>();
-        match self.rows.is_empty() {
+        match self.rows.capacity() == 0 {
             true => self.rows = rows,
             false => self.rows.append(&mut rows),
         }

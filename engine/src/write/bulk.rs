@@ -172,6 +172,11 @@ impl<'a> Bulk<'a> {
         self.stager.add(rows)
     }
 
+    /// Makes room for so many more rows. Rows are large, so growing by steps copies much.
+    pub(crate) fn reserve(&mut self, rows: usize) {
+        self.stager.reserve(rows);
+    }
+
     /// Takes stored records that are filed again. The caller gives them their new revisions.
     pub(crate) fn refile(&mut self, rows: Vec<Filed>) -> Result<()> {
         if rows.iter().any(|filed| filed.vector.is_some()) {
