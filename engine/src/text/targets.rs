@@ -75,6 +75,10 @@ fn is_target_byte(byte: u8) -> bool {
 
 fn target_in(text: &str, run: Range<usize>) -> Option<(TargetKind, Range<usize>)> {
     let word = text[run.clone()].trim_end_matches(['.', ':', '?', '-', '#', '&']);
+    // Most runs are a word and its full stop.
+    if word.bytes().all(|byte| byte.is_ascii_alphabetic()) && word != "localhost" {
+        return None;
+    }
     // `to=bob@example.com` and `mailto:bob@example.com` name their target after a label.
     let label =
         word.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').filter(|&at| {
@@ -98,7 +102,9 @@ fn kind_of(word: &str) -> Option<TargetKind> {
     if word.len() < 4 {
         return None;
     }
-    if let Some((scheme, rest)) = word.split_once("://") {
+    if word.contains(':')
+        && let Some((scheme, rest)) = word.split_once("://")
+    {
         let kind = if scheme == "file" { TargetKind::Path } else { TargetKind::Url };
         return (!rest.is_empty()).then_some(kind);
     }

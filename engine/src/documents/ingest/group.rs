@@ -23,7 +23,7 @@ use crate::write::{Bulk, Draft, Form, Links, Tally};
 /// interrupt loses.
 const GROUP_BYTES: usize = 32 << 20;
 /// Chunks screened together.
-const BATCH_CHUNKS: usize = 8192;
+const BATCH_CHUNKS: usize = 2048;
 
 pub(super) struct Group<'a> {
     job: &'a dyn Job,
@@ -232,7 +232,11 @@ impl<'a> Group<'a> {
     /// Sends the chunks at `positions` through the write gate.
     fn draft(&mut self, file: &File, entry: &Entry, positions: &[usize]) -> Result<()> {
         let Ingest { source, tags, dry_run, .. } = self.request;
-        for &position in positions.iter().filter(|_| !dry_run) {
+        if *dry_run {
+            return Ok(());
+        }
+        self.bulk.reserve(self.drafts.len() + positions.len());
+        for &position in positions {
             let chunk = &file.chunks[position];
             let passage = Remember {
                 scope: Some(entry.scope),

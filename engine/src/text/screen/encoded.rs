@@ -125,6 +125,39 @@ fn escaped_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
+/// Every run has a separator at each end of its second group, which ordinary words seldom do.
+/// No run starts before `floor`.
+fn next_second_group(bytes: &[u8], mut at: usize, floor: usize, width: usize) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let is_pair = |first: u8, second: u8| ((first <= b'_') | (first == b'|')) & (first == second);
+    let is_alphanumeric =
+        |byte: u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
+    let block = |start: usize| bytes.get(start..)?.first_chunk::<BLOCK>();
+    loop {
+        // Past the floor a whole group comes first. No early exit within a block, so that it vectorises.
+        if at >= floor + width
+            && let (Some(before), Some(here), Some(after)) =
+                (block(at - 1), block(at), block(at + width + 1))
+        {
+            let marks: [u8; BLOCK] = std::array::from_fn(|it| {
+                u8::from(
+                    is_alphanumeric(before[it])
+                        & !is_alphanumeric(here[it])
+                        & is_pair(here[it], after[it]),
+                )
+            });
+            match u128::from_le_bytes(marks) {
+                0 => at += BLOCK,
+                found => return Some(at + found.trailing_zeros() as usize / 8 + 1),
+            }
+        } else if is_pair(*bytes.get(at)?, *bytes.get(at + width + 1)?) {
+            return Some(at + 1);
+        } else {
+            at += 1;
+        }
+    }
+}
+
 /// Runs of at least six groups of exactly `width` members, each followed by up to three separators.
 fn spaced_runs(
     bytes: &[u8],
@@ -139,11 +172,7 @@ fn spaced_runs(
     std::iter::from_fn(move || {
         let floor = at;
         while at < bytes.len() {
-            // Every run has a separator at each end of its second group, which ordinary words seldom do.
-            let ahead = bytes[at..]
-                .windows(width + 2)
-                .position(|w| (w[0] <= b'_' || w[0] == b'|') & (w[0] == w[width + 1]))?;
-            let second = at + ahead + 1;
+            let second = next_second_group(bytes, at, floor, width)?;
             let start = second.saturating_sub(width + 1).max(floor);
             let (mut next, mut end, mut groups) = (start, start, 0);
             while bytes.get(next..next + width).is_some_and(|group| group.iter().all(&is_member))

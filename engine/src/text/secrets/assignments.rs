@@ -1,6 +1,9 @@
 //! Credentials that their surroundings give away: `password = …`, `密码是…`, headers and URLs.
 
-use memchr::{memchr3_iter, memmem};
+use std::sync::LazyLock;
+
+use memchr::memchr3_iter;
+use memchr::memmem::Finder;
 
 use super::values::{is_code, is_placeholder, is_unlike_a_word};
 use super::{MARKER, Secret, run_length};
@@ -24,6 +27,13 @@ const LABELS: &[(&str, usize, &[&str])] = &[
     ("secret", 10, &["secret", "credential", "credentials"]),
     ("token", 12, &["token", "sessionid", "cookie", "authorization", "令牌"]),
 ];
+
+/// The words that join a label to its value; the first two are English. Building a finder costs
+/// more than searching a passage with it.
+static VERBS: LazyLock<[Finder; 8]> =
+    LazyLock::new(|| [" is ", "word ", "是", "为", "為", "码", "改成", "改成了"].map(Finder::new));
+static BEARER: LazyLock<Finder> = LazyLock::new(|| Finder::new("earer "));
+static COMPLEMENT: LazyLock<Finder> = LazyLock::new(|| Finder::new("ord for "));
 
 pub(super) fn find_url_passwords(text: &str, secrets: &mut Vec<Secret>) {
     for scheme_end in
@@ -61,19 +71,15 @@ pub(super) fn find_labelled(text: &str, secrets: &mut Vec<Secret>) {
             labelled(at, at + sign.len_utf8());
         }
     }
-    let verbs: &[&str] = if text.is_ascii() {
-        &[" is ", "word "]
-    } else {
-        &[" is ", "word ", "是", "为", "為", "码", "改成", "改成了"]
-    };
-    for &verb in verbs {
-        for at in memmem::find_iter(bytes, verb) {
-            let end = at + verb.len();
+    for verb in &VERBS[..if text.is_ascii() { 2 } else { VERBS.len() }] {
+        let is_label = [&b"word "[..], "码".as_bytes()].contains(&verb.needle());
+        for at in verb.find_iter(bytes) {
+            let end = at + verb.needle().len();
             // A password may follow its label with no verb at all.
-            labelled(if matches!(verb, "word " | "码") { end } else { at }, end);
+            labelled(if is_label { end } else { at }, end);
         }
     }
-    for at in memmem::find_iter(bytes, "earer ").filter(|&at| text[..at].ends_with(['B', 'b'])) {
+    for at in BEARER.find_iter(bytes).filter(|&at| text[..at].ends_with(['B', 'b'])) {
         secrets.extend(value_at(text, at + "earer ".len(), "token", 16));
     }
 }
@@ -101,8 +107,12 @@ fn label_before(before: &str) -> Option<(&'static str, usize)> {
             .map(|&(kind, least, _)| (kind, least))
     };
     // "The password for the staging database is …" puts its label before a complement.
-    let complement =
-        || before.rfind("ord for ").filter(|&at| !before[at..].contains([',', '\n', '[']));
+    let complement = || {
+        COMPLEMENT
+            .find_iter(before.as_bytes())
+            .last()
+            .filter(|&at| !before[at..].contains([',', '\n', '[']))
+    };
     let label = ends_with_label(before).or_else(|| ends_with_label(&before[..complement()? + 3]));
     // The kind in an earlier marker is not a label.
     label.filter(|_| before.rsplit_once(MARKER).is_none_or(|(_, rest)| rest.contains(']')))

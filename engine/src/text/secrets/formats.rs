@@ -1,6 +1,8 @@
 //! Credentials that their own shape gives away.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::values::is_placeholder;
 use super::{Secret, run_length};
@@ -118,7 +120,8 @@ fn looks_random(body: &str) -> bool {
 pub(super) fn find_private_keys(text: &str, secrets: &mut Vec<Secret>) {
     const BEGIN: &str = "-----BEGIN ";
     const DASHES: &str = "-----";
-    let mut starts = memmem::find_iter(text.as_bytes(), BEGIN).peekable();
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(BEGIN));
+    let mut starts = FINDER.find_iter(text.as_bytes()).peekable();
     while let Some(start) = starts.next() {
         let block = &text[start + BEGIN.len()..starts.peek().copied().unwrap_or(text.len())];
         let Some((label, rest)) = block.split_once(DASHES) else { continue };
