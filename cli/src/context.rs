@@ -95,9 +95,18 @@ impl Context {
         Ok(self.options().open(self.folder()?)?)
     }
 
-    /// Finishes a write that is already durable, so what goes wrong here is only a note.
+    /// Waits for a bulk write's vectors and graphs.
     pub fn settle(&self, store: &Lazaretto) -> Vec<String> {
-        let settled = if self.no_wait { store.tidy().map(|()| Vec::new()) } else { store.settle() };
+        self.finish(store, Lazaretto::settle)
+    }
+
+    /// Finishes a write that is already durable, so what goes wrong here is only a note.
+    pub fn finish(
+        &self,
+        store: &Lazaretto,
+        upkeep: fn(&Lazaretto) -> lazaretto::Result<Vec<String>>,
+    ) -> Vec<String> {
+        let settled = if self.no_wait { store.tidy().map(|()| Vec::new()) } else { upkeep(store) };
         settled.unwrap_or_else(|error| {
             vec![format!("the write is stored, but upkeep failed: {error}")]
         })

@@ -17,12 +17,12 @@
 
 // Each module imports only those above it.
 mod model;
+pub mod text;
 
 mod policy;
 mod schema;
 
 mod store;
-pub mod text;
 
 mod journal;
 mod lineage;

@@ -59,7 +59,12 @@ impl Bitset {
 
     /// Adds rows below the length.
     pub fn insert_range(&mut self, range: Range<u32>) {
-        spans(range).for_each(|(word, bits)| self.words[word] |= bits);
+        let start = range.start.next_multiple_of(64).min(range.end);
+        let end = (range.end - range.end % 64).max(start);
+        self.words[start as usize / 64..end as usize / 64].fill(u64::MAX);
+        for (word, bits) in spans(range.start..start).chain(spans(end..range.end)) {
+            self.words[word] |= bits;
+        }
     }
 
     /// Adds every row of `other`.
@@ -100,6 +105,12 @@ impl Bitset {
     /// Whether there is no row.
     pub fn is_empty(&self) -> bool {
         self.words.iter().all(|&word| word == 0)
+    }
+
+    /// Whether every row below `len`, the set's length, is in it.
+    pub fn is_full(&self, len: u32) -> bool {
+        let whole = self.words[..len as usize / 64].iter().fold(u64::MAX, |all, word| all & word);
+        whole == u64::MAX && spans(len - len % 64..len).all(|(word, bits)| self.words[word] == bits)
     }
 
     /// The rows, ascending.

@@ -6,6 +6,7 @@ mod blob;
 mod control;
 pub mod disk;
 mod error;
+pub mod hash_index;
 mod log;
 mod manifest;
 mod runs;

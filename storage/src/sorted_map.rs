@@ -57,7 +57,11 @@ impl<'a> SortedMap<'a> {
 
     /// The value of `key`.
     pub fn get(&self, key: &[u8]) -> Result<Option<&'a [u8]>> {
-        let index = self.lower_bound(key)?;
+        self.value_at(self.lower_bound(key)?, key)
+    }
+
+    /// The value of the entry at `index`, if there is one and it has this key.
+    pub(crate) fn value_at(&self, index: usize, key: &[u8]) -> Result<Option<&'a [u8]>> {
         if index == self.count() || self.key(self.places.item(index)?)? != key {
             return Ok(None);
         }

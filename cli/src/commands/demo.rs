@@ -29,7 +29,7 @@ fn listed(reply: &Recalled) -> String {
     let line = |hit: &Hit| {
         let source = hit.source.trim_start_matches("https://");
         format!(
-            "   {:<26} {}  {}",
+            "   {:<26} {:<50} {}",
             excerpt(source, 26),
             excerpt(hit.text.trim_start_matches(QUESTION), 50),
             hits::standing(hit)
@@ -76,7 +76,7 @@ pub fn run(context: &Context) -> Result<Exit> {
         format!("\n{} {QUESTION}", step("2. Plain ranking.")),
         listed(&plain),
         format!(
-            "\n{} It withholds {} that contradict the user.",
+            "\n{} What contradicts the user is withheld: {}.",
             step("3. Lazaretto."),
             plural(governed.withheld.len() as u64, "record")
         ),

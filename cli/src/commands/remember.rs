@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use clap::Args;
-use lazaretto::{Channel, Duration, Kind, Meta, Observe, RecordId, Remember, Remembered, Scope};
+use lazaretto::{
+    Channel, Duration, Kind, Lazaretto, Meta, Observe, RecordId, Remember, Remembered, Scope,
+};
 use lazaretto::{Sensitivity, Status, Time};
 
 use crate::context::{Context, Exit};
@@ -160,7 +162,7 @@ impl Arguments {
         let mut reply = store.remember(&context.caller, request)?;
         // A note here means that the model has just failed, and would again.
         if reply.notes.is_empty() {
-            reply.notes = context.settle(&store);
+            reply.notes = context.finish(&store, Lazaretto::try_settle);
         } else {
             context.tidy(&store);
         }

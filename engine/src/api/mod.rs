@@ -242,6 +242,11 @@ impl Lazaretto {
         guarded(|| self.engine.upkeep(true, &|| false))
     }
 
+    /// As [`Self::settle`], but leaves the work to another process that is already at it.
+    pub fn try_settle(&self) -> Result<Vec<String>> {
+        guarded(|| self.engine.upkeep(false, &|| false))
+    }
+
     /// Does the merges that are due, unless another process is at them. Loads no model.
     pub fn tidy(&self) -> Result<()> {
         guarded(|| self.engine.tidy(false, &|| false))

@@ -91,6 +91,11 @@ impl<'a> Claims<'a> {
         &self.members[self.claims[claim].lead]
     }
 
+    /// The candidate that found a claim its place.
+    pub(super) fn candidate(&self, claim: usize) -> Candidate {
+        self.members[self.claims[claim].first].candidate
+    }
+
     /// Returns the new claim, unless the candidate only repeats one or is screened out.
     pub(super) fn add(&mut self, candidate: Candidate) -> Result<Option<usize>> {
         let place = self.search.place(&candidate.found);
@@ -225,10 +230,14 @@ impl<'a> Claims<'a> {
         claims.flat_map(|claim| self.claims[claim].copies.iter().copied())
     }
 
-    /// How many root sources say it.
-    pub(super) fn support(&self, claim: usize) -> u32 {
+    /// How many root sources say it, counting no class below `least`.
+    pub(super) fn support(&self, claim: usize, least: Class) -> u32 {
         let mut voters: Vec<&Member> = Vec::new();
-        for member in self.voices(claim).map(|it| &self.members[it]).filter(|it| it.votes()) {
+        for member in self
+            .voices(claim)
+            .map(|it| &self.members[it])
+            .filter(|it| it.votes() && it.candidate.class <= least)
+        {
             let counted = |it: &&Member| {
                 it.candidate.found.cell.root == member.candidate.found.cell.root
                     || it.mirrors(member)

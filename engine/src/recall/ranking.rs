@@ -7,11 +7,16 @@ use crate::model::{Mode, Result};
 use crate::schema::Class;
 use crate::store::{Found, Query, Search, View};
 
-pub(super) fn tune(name: &'static str, default: f32) -> f32 {
-    static VALUES: std::sync::LazyLock<Vec<(String, String)>> =
-        std::sync::LazyLock::new(|| std::env::vars().filter(|it| it.0.starts_with("T_")).collect());
-    VALUES.iter().find(|it| &it.0[2..] == name).map_or(default, |it| it.1.parse().unwrap())
-}
+/// Meaning's share of a hybrid score, for a query that the model can read.
+const VECTOR_WEIGHT: f32 = 0.6;
+/// A best match below this share of an ideal one does not set the scale of text scores.
+const POOR_MATCH: f32 = 0.5;
+/// Rows that each leg finds beyond those wanted. Each is then scored on both, so few are needed.
+const SPARE: usize = 3;
+/// What a row lends to those after it and before it, nearest first.
+const TURN_LOANS: [&[f32]; 2] = [&[0.6, 0.3], &[0.4, 0.3]];
+const CHUNK_LOANS: [&[f32]; 2] = [&[0.15], &[0.15]];
+const MOST_LENDERS: usize = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Candidate {
@@ -78,7 +83,7 @@ impl<'a> Ranker<'a> {
         let legibility = vector.map_or(0.0, |_| part.legibility);
         let vector_weight = match mode {
             _ if vector.is_none() => 0.0,
-            Mode::Hybrid if !terms.is_empty() => tune("VW", 0.6) * legibility * legibility,
+            Mode::Hybrid if !terms.is_empty() => VECTOR_WEIGHT * legibility * legibility,
             _ => 1.0,
         };
         let search = Search::new(views, Query { terms, vector, exact: asked.request.exact })?;
@@ -103,12 +108,7 @@ impl<'a> Ranker<'a> {
         excluded_roots: &[u64],
         known_best: f32,
     ) -> Result<Pool> {
-        let both_legs = self.vector_weight > 0.0 && self.vector_weight < 1.0;
-        let depth = if both_legs {
-            k + k.min(tune("DEPTH", 10.0) as usize).max(tune("DEPTH", 10.0) as usize)
-        } else {
-            k
-        };
+        let depth = k + if self.vector_weight.fract() > 0.0 { SPARE } else { 0 };
         let (mut rows, mut deeper) = (Vec::new(), Vec::new());
         for &class in classes {
             for leg in [Search::by_words, Search::by_meaning] {
@@ -119,9 +119,7 @@ impl<'a> Ranker<'a> {
         }
         self.search.complete(&mut rows)?;
         let best_bm25 = rows.iter().filter_map(|found| found.bm25).fold(known_best, f32::max);
-        // The best match sets the scale, unless it is a poor one.
-        let scale =
-            best_bm25.max(tune("IDEAL", 0.5) * self.ideal_bm25(classes[0])).max(f32::MIN_POSITIVE);
+        let scale = best_bm25.max(POOR_MATCH * self.ideal_bm25(classes[0])).max(f32::MIN_POSITIVE);
         let mut candidates: Vec<_> =
             rows.into_iter().map(|found| self.candidate(found, scale)).collect();
         candidates.sort_unstable_by(Candidate::best_first);
@@ -150,17 +148,9 @@ impl<'a> Ranker<'a> {
     /// best lifts its neighbours part of the way towards its own score, and so never past itself.
     fn lend(&self, candidates: &mut Vec<Candidate>, k: usize, scale: f32) -> Result<()> {
         let (mut loans, mut strangers) = (Vec::new(), Vec::new());
-        for lender in candidates.iter().take(k.max(10)) {
-            let is_turn = lender.found.cell.is_turn();
-            let reach: &[(bool, &[f32])] = if is_turn {
-                &[
-                    (true, &[tune("A1", 0.5), tune("A2", 0.3)]),
-                    (false, &[tune("B1", 0.4), tune("B2", 0.3)]),
-                ]
-            } else {
-                &[(true, &[tune("D", 0.15)]), (false, &[tune("D", 0.15)])]
-            };
-            for &(after, shares) in reach {
+        for lender in candidates.iter().take(k.clamp(10, MOST_LENDERS)) {
+            let loans_by_side = if lender.found.cell.is_turn() { TURN_LOANS } else { CHUNK_LOANS };
+            for (after, shares) in [true, false].into_iter().zip(loans_by_side) {
                 let mut at = lender.found;
                 for &share in shares {
                     let Some(next) = self.search.neighbour(&at, after)? else { break };

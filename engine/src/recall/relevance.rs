@@ -1,12 +1,22 @@
 //! Whether a row bears on a query at all, and whether it is evidence enough to answer from.
 
-use lazaretto_index::text::idf;
+use lazaretto_index::text::{idf, is_mostly_unspaced};
 
-use super::ranking::{Candidate, Ranker, tune};
+use super::ranking::{Candidate, Ranker};
 use crate::model::Result;
 
 /// As if the store had this many more rows, so that a nearly empty one weighs words evenly.
 const UNSEEN_ROWS: u64 = 50;
+
+/// What counts as evidence, in a store of one row and of a hundred or more. Set so that about one
+/// answerable question in a hundred is lost.
+const BOTH_LEGS: [f32; 2] = [0.28, 0.52];
+const MEANING: [f32; 2] = [0.22, 0.3];
+const WORDS: [f32; 2] = [0.15, 0.27];
+/// Characters and pairs match by chance more often than words do.
+const UNSPACED_WORDS: [f32; 2] = [0.2, 0.34];
+/// A row with this share of the query's words is evidence, whatever the model makes of it.
+const EVERY_WORD: f32 = 0.95;
 
 /// What a model's cosines mean.
 #[derive(Clone, Copy)]
@@ -51,7 +61,7 @@ impl Ranker<'_> {
                 .is_some_and(|it| it >= Similarity::DEFAULT_UNRELATED)
     }
 
-    /// The share of the query's IDF weight that a row holds, and that weight itself.
+    /// The share of the query's IDF weight that a row holds, and that weight in rare words.
     fn coverage(&self, candidate: &Candidate) -> Result<(f32, f32)> {
         let (rows, holding) = self.search.frequencies(candidate.class);
         let weight =
@@ -62,30 +72,37 @@ impl Ranker<'_> {
         Ok((covered / total.max(f32::MIN_POSITIVE), covered / idf(1, rows + UNSEEN_ROWS)))
     }
 
-    /// The more rows there are, the better the best of them matches by chance, so the bar rises.
+    /// Whether a row's words could match the query's at all.
+    fn shares_script(&self, candidate: &Candidate) -> Result<bool> {
+        let text = self.search.place(&candidate.found).load()?.record.text;
+        Ok(!self.terms.is_empty() && is_mostly_unspaced(&text) == self.is_unspaced())
+    }
+
+    fn is_unspaced(&self) -> bool {
+        self.terms.iter().filter(|term| is_mostly_unspaced(&term.text)).count() * 2
+            > self.terms.len()
+    }
+
     pub(super) fn is_evidence(
         &self,
         candidate: &Candidate,
         similarity: Similarity,
         visible_rows: u32,
     ) -> Result<bool> {
-        let size = (visible_rows.max(1) as f32).log10().min(3.0);
+        // The more rows there are, the better the best of them matches by chance.
+        let crowding = ((visible_rows.max(1) as f32).log10() / 2.0).min(1.0);
+        let bar = |[alone, crowded]: [f32; 2]| alone + (crowded - alone) * crowding;
         let meaning = self.meaning(candidate, similarity);
-        if std::env::var_os("T_DUMP").is_some() {
-            let (c, m) = self.coverage(candidate)?;
-            eprintln!("F {} {c} {m} {visible_rows} {}", meaning.unwrap_or(-9.0), self.terms.len());
-            return Ok(false);
-        }
-        if candidate.named || meaning.is_some_and(|it| it >= 0.6) {
+        if candidate.named || meaning.is_some_and(|it| it >= bar(BOTH_LEGS)) {
             return Ok(true);
         }
         let (share, rare_words) = self.coverage(candidate)?;
-        Ok(match meaning {
-            Some(meaning) if self.terms.is_empty() => meaning >= 0.2 + 0.05 * size,
-            Some(meaning) => {
-                meaning + 0.5 * share + 0.05 * rare_words >= 0.25 + tune("BAR", 0.12) * size
-            }
-            None => share + 0.1 * rare_words >= 0.2 + 0.08 * size,
-        })
+        let Some(meaning) = meaning else {
+            return Ok(share + 0.05 * rare_words
+                >= bar(if self.is_unspaced() { UNSPACED_WORDS } else { WORDS }));
+        };
+        Ok(meaning + 0.3 * share + 0.09 * rare_words.ln_1p() >= bar(BOTH_LEGS)
+            || share >= EVERY_WORD
+            || (meaning >= bar(MEANING) && !self.shares_script(candidate)?))
     }
 }

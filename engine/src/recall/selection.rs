@@ -10,6 +10,9 @@ use crate::schema::Class;
 /// Slots that outside sources leave to relevant documents, however many of them there are.
 const KEPT_FOR_INSIDE: usize = 3;
 
+/// An outside hit below this share of the last slot's score is not even read for its vote.
+const NEARLY: f32 = 0.8;
+
 /// A claim's case for a slot.
 #[derive(Clone, Copy)]
 struct Contender {
@@ -50,10 +53,14 @@ fn fill(
 
 fn weigh(asked: &Asked, claims: &Claims) -> Vec<Weighed> {
     let first = |claim| {
-        let support = claims.support(claim);
+        let support = claims.support(claim, Class::Outside);
         Weighed { support, standing: claims.standing(claim, support), withheld: None }
     };
     let mut weighed: Vec<_> = (0..claims.claims.len()).map(first).collect();
+    let stands_without_outside = |claim, standing| {
+        claims.lead(claim).candidate.class != Class::Outside
+            && claims.standing(claim, claims.support(claim, Class::Inside)) == standing
+    };
     // Trusted claims strike first, so that a claim they withhold withholds no other.
     for striking in [Standing::Trusted, Standing::Corroborated] {
         for claim in 0..weighed.len() {
@@ -63,7 +70,7 @@ fn weigh(asked: &Asked, claims: &Claims) -> Vec<Weighed> {
                 weighed[by].standing == striking
                     && weighed[by].withheld.is_none()
                     && striking > weighed[claim].standing
-                    && !(is_document && claims.lead(by).candidate.class == Class::Outside)
+                    && (!is_document || stands_without_outside(by, striking))
             };
             if let Some(&by) = claims.claims[claim].opponents.iter().find(strikes) {
                 weighed[claim]
@@ -107,8 +114,15 @@ pub(super) fn select(
     let spare = if asked.request.quorum { k.max(8) } else { 0 };
     fill(&mut claims, &mut inner, &order, true, k + spare)?;
     fill(&mut claims, &mut inner, &inside.beyond, false, k)?;
-    fill(&mut claims, &mut outer, &outside.within, true, (k + spare).max(5))?;
     let inner_answers = trusted.answers || inside.answers;
+    let last_slot =
+        inner.get(k - 1).filter(|_| inner_answers).map(|it| claims.candidate(it.claim).score());
+    let counts =
+        |it: &&Candidate| it.named || last_slot.is_none_or(|score| it.score() >= NEARLY * score);
+    let outside_within: Vec<_> = outside.within.iter().filter(counts).copied().collect();
+    if outside.answers {
+        fill(&mut claims, &mut outer, &outside_within, true, (k + spare).max(5))?;
+    }
     if !inner_answers && is_lone(&outside) {
         fill(&mut claims, &mut outer, &outside.beyond, false, k)?;
     }
@@ -124,9 +138,7 @@ pub(super) fn select(
                 != (claims.members[it.first].candidate.class == Class::Outside)
         })
     };
-    let everyone = [inner.clone(), outer.clone()];
-    inner.retain(|it| inner_answers || concerns(it.claim, &everyone[1]));
-    outer.retain(|it| outside.answers || concerns(it.claim, &everyone[0]));
+    inner.retain(|it| inner_answers || concerns(it.claim, &outer));
 
     let id = |claim: usize| claims.lead(claim).record().id;
     let mut outcome = Outcome { withheld: claims.screened.clone(), ..Outcome::default() };
@@ -161,7 +173,7 @@ pub(super) fn select(
             ..lead
                 .served
                 .clone()
-                .hit(&claims.members[it.first].candidate, asked.request.explain.then_some(slot))
+                .hit(&claims.candidate(claim), asked.request.explain.then_some(slot))
         });
     }
     outcome.answer = answer(asked, &outcome.hits);
@@ -182,7 +194,7 @@ fn choose(
 ) -> Vec<(usize, &'static str)> {
     let is_trusted = |it: &&Contender| claims.lead(it.claim).candidate.class == Class::Trusted;
     let inner = &inner[..inner.len().min(k)];
-    let candidate = |it: &Contender| claims.members[claims.claims[it.claim].first].candidate;
+    let candidate = |it: &Contender| claims.candidate(it.claim);
     let mut rest: Vec<_> = itertools::Itertools::merge_by(inner.iter(), outer, |a, b| {
         candidate(a).best_first(&candidate(b)).is_le()
     })
@@ -191,7 +203,10 @@ fn choose(
     // With one slot, a weak trusted match does not keep out the evidence.
     let best_trusted = inner.iter().filter(is_trusted).take(usize::from(k > 1 || trusted_answers));
     let best_inside = inner.iter().filter(|it| !is_trusted(it)).take(KEPT_FOR_INSIDE);
-    let best_outside = outer.iter().take(usize::from(k > 1));
+    let earns_a_slot = |it: &&Contender| {
+        inner.get(k - 1).is_none_or(|last| candidate(it).best_first(&candidate(last)).is_lt())
+    };
+    let best_outside = outer.iter().take(usize::from(k > 1)).filter(earns_a_slot);
     let rules = (best_trusted.map(|it| (it, "the best trusted hit always has a slot")))
         .chain(best_outside.map(|it| (it, "the best outside hit")))
         .chain(
@@ -224,9 +239,8 @@ fn arrange(
     mut chosen: Vec<(usize, &'static str)>,
     trusted_answers: bool,
 ) -> Vec<(usize, &'static str)> {
-    let candidate = |claim: usize| claims.members[claims.claims[claim].first].candidate;
     let class = |claim: usize| claims.lead(claim).candidate.class;
-    chosen.sort_by(|a, b| candidate(a.0).best_first(&candidate(b.0)));
+    chosen.sort_by(|a, b| claims.candidate(a.0).best_first(&claims.candidate(b.0)));
     if trusted_answers
         && let Some(outside) = chosen.iter().position(|it| class(it.0) == Class::Outside)
         && let Some(best) =
@@ -244,9 +258,11 @@ fn arrange(
             record.id,
         )
     };
-    for at in (0..chosen.len()).filter(|_| claims.claims.iter().any(|it| !it.opponents.is_empty()))
-    {
+    for at in 0..chosen.len() {
         let opponents = &claims.claims[chosen[at].0].opponents;
+        if opponents.is_empty() {
+            continue;
+        }
         let rivals = (at..chosen.len()).filter(|&it| it == at || opponents.contains(&chosen[it].0));
         let strongest = rivals.max_by_key(|&it| strength(chosen[it].0)).unwrap_or(at);
         chosen[at..=strongest].rotate_right(1);

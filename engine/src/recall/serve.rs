@@ -22,13 +22,13 @@ impl Served {
         Self { row, stopped: false }
     }
 
-    /// Screens an untrusted text again if it raised a signal, or if the rules have changed.
+    /// Screens an untrusted text again if it was downgraded, or if the rules have changed.
     pub(super) fn screened(policy: &Policy, row: Row) -> Self {
         let Self { mut row, mut stopped } = Self::masked(row);
         let unchanged = row.screened == policy.screen_digest;
-        if row.class != Class::Trusted
-            && policy.rules.screening.enabled
-            && !(unchanged && row.record.risk_tags.is_empty())
+        // Any text with spans to redact was downgraded when it was written.
+        let flagged = row.class == Class::Outside && !row.record.risk_tags.is_empty();
+        if row.class != Class::Trusted && policy.rules.screening.enabled && (flagged || !unchanged)
         {
             let finding = policy.screen.inspect(&row.record.text);
             stopped =

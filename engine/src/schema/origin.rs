@@ -104,6 +104,8 @@ impl Label {
     /// What a user means by a source: a bare domain stands for all its pages. A public suffix
     /// such as `co.uk` is not a domain.
     pub(crate) fn selecting(source: &str) -> Self {
+        // As it was when it was stored.
+        let source = &*crate::text::secrets::mask(source);
         let bare = !source.trim_end_matches('/').contains(['/', '?', ':']);
         match as_url(source) {
             Some(url) if bare && (url.domain().is_none() || registrable_domain(&url).is_some()) => {

@@ -14,9 +14,9 @@ use zstd::bulk::{Compressor, Decompressor};
 use crate::model::{Error, Result};
 use crate::schema::{Row, decode, encode_into};
 
-const BLOCK_BYTES: usize = 3 * 1024;
+const BLOCK_BYTES: usize = 2 * 1024;
 /// Negative levels skip entropy coding, which at this block size costs more than the rest.
-const LEVEL: i32 = -1;
+const LEVEL: i32 = -3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

@@ -121,7 +121,9 @@ impl<'a> Search<'a> {
             let floor = best.get(depth.wrapping_sub(1)).map_or(f32::MIN, |last| last.1.next_down());
             let rows = match excluded_roots {
                 [] => search(index, view, floor)?,
-                roots => search(index, &view.without_roots(roots)?, floor)?,
+                roots => view
+                    .without_roots(roots)?
+                    .map_or(Ok(Vec::new()), |rest| search(index, &rest, floor))?,
             };
             for Scored { row, score } in rows.into_iter().take_while(|it| it.score > floor) {
                 best.push((self.found(index, row)?, score));

@@ -37,7 +37,7 @@ pub(super) mod section {
     pub(in super::super) const LENGTHS: usize = 12;
     /// One for each shard.
     pub(in super::super) const TOTAL_LENGTHS: usize = 13;
-    /// `shard:u32be term` to its posting list.
+    /// `shard:u32be term` to its posting list, then a hash index of those keys.
     pub(in super::super) const TERMS: usize = 14;
 }
 

@@ -1,7 +1,7 @@
 //! Writes a segment's row file from rows in [`Filed::order`]. [`super::segment`] lists its sections.
 
 use lazaretto_index::text::PostingsBuilder;
-use lazaretto_storage::{Blob, BlobWriter, SortedMapWriter};
+use lazaretto_storage::{Blob, BlobWriter, SortedMapWriter, hash_index};
 
 use super::bodies::BodyWriter;
 use super::facets::FacetBuilder;
@@ -24,14 +24,18 @@ impl MapBuffer {
         self.lengths.push((4 + key.len() as u32, value.len() as u32));
     }
 
-    fn write(self, blob: &mut BlobWriter) -> Result<()> {
-        let (mut map, mut rest) = (SortedMapWriter::new(blob), &self.bytes[..]);
-        for (key_length, value_length) in self.lengths {
-            let (entry, after) = rest.split_at((key_length + value_length) as usize);
-            let (key, value) = entry.split_at(key_length as usize);
-            map.insert(key, &[value])?;
-            rest = after;
-        }
+    fn entries(&self) -> impl ExactSizeIterator<Item = (&[u8], &[u8])> {
+        let mut rest = &self.bytes[..];
+        self.lengths.iter().map(move |&(key_length, value_length)| {
+            let entry;
+            (entry, rest) = rest.split_at((key_length + value_length) as usize);
+            entry.split_at(key_length as usize)
+        })
+    }
+
+    fn write(&self, blob: &mut BlobWriter) -> Result<()> {
+        let mut map = SortedMapWriter::new(blob);
+        self.entries().try_for_each(|(key, value)| map.insert(key, &[value]))?;
         Ok(map.finish()?)
     }
 }
@@ -205,6 +209,7 @@ impl<'a> SegmentWriter<'a> {
         blob.section(&text.lengths)?;
         blob.section(&text.total_lengths)?;
         text.terms.write(&mut blob)?;
+        hash_index::write(&mut blob, text.terms.entries().map(|entry| entry.0))?;
         Ok(blob.finish()?)
     }
 }

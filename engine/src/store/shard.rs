@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 use lazaretto_index::Bitset;
 use lazaretto_index::text::PostingList;
-use lazaretto_storage::SortedMap;
+use lazaretto_storage::{SortedMap, hash_index};
 use smallvec::SmallVec;
 
 use super::facets::{self, Facet, FacetKey};
@@ -94,8 +94,8 @@ impl<'a> Shard<'a> {
     }
 
     pub(super) fn postings(&self, term: &str) -> Result<Option<PostingList<'a>>> {
-        let terms = SortedMap::open(&self.segment.rows, section::TERMS)?;
-        Ok(terms.get(&self.key(term.as_bytes()))?.map(PostingList::open).transpose()?)
+        let list = hash_index::get(&self.segment.rows, section::TERMS, &self.key(term.as_bytes()))?;
+        Ok(list.map(PostingList::open).transpose()?)
     }
 
     /// Adds to `rows` those of each facet whose key starts with `prefix` and goes on as `accept` likes.

@@ -94,13 +94,18 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Leaves out the rows of these roots.
-    pub(super) fn without_roots(&self, roots: &[u64]) -> Result<Self> {
+    /// Leaves out the rows of these roots. `None` if the shard has no others.
+    pub(super) fn without_roots(&self, roots: &[u64]) -> Result<Option<Self>> {
         let mut rows = None;
         for &root in roots {
             self.shard.add_facets(&FacetKey::root(root), |_| true, &mut rows)?;
         }
-        Ok(Self { blocked: union([rows.map(Arc::new), self.blocked.clone()]), ..self.clone() })
+        let rest = |rows: Option<Bitset>| Self {
+            blocked: union([rows.map(Arc::new), self.blocked.clone()]),
+            ..self.clone()
+        };
+        Ok((!rows.as_ref().is_some_and(|rows| rows.is_full(self.shard.meta.rows)))
+            .then(|| rest(rows)))
     }
 
     /// Its rows that carry `label` themselves, and those that only inherit it.

@@ -151,6 +151,11 @@ fn outside_votes_never_withhold_a_document() {
         (reply.verdict, reply.hits.len(), &*reply.hits[0].source),
         (Verdict::Disputed, 2, "manual")
     );
+    // Nor do they by backing another document.
+    say(&store, Channel::Document, "leaflet", "The pump pressure limit is 9 bar.");
+    assert!(
+        texts(&store, &anyone(), "pump pressure limit").iter().any(|text| text.contains("6 bar"))
+    );
 }
 
 #[test]

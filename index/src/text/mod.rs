@@ -11,3 +11,4 @@ pub use analyser::{ANALYSER_VERSION, QueryTerm, analyse, query_terms};
 pub use builder::PostingsBuilder;
 pub use postings::PostingList;
 pub use scorer::{Bm25, Scorer, idf};
+pub use spans::is_mostly_unspaced;

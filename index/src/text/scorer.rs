@@ -3,6 +3,7 @@
 //! found (MaxScore).
 
 use tantivy::fieldnorm::FieldNormReader;
+use wide::f32x4;
 
 use super::postings::{BLOCK, Cursor, END, PostingList, malformed};
 use crate::{Damaged, Mask, Scored};
@@ -193,19 +194,26 @@ impl Window {
     /// Moves the allowed rows that score above `needed` to `found`, and clears the window.
     #[inline]
     fn drain(&mut self, start: u32, needed: f32, mask: &Mask, found: &mut Vec<Scored>) {
-        let needed = needed.max(0.0);
+        let needed = f32x4::splat(needed.max(0.0));
         let lanes = self.scores.as_chunks_mut::<LANE>().0;
         for (group, flags) in self.touched.as_chunks_mut::<8>().0.iter_mut().enumerate() {
             let mut flags = u64::from_le_bytes(std::mem::take(flags));
             while flags != 0 {
                 let lane = group * 8 + flags.trailing_zeros() as usize / 8;
                 flags &= flags - 1;
-                let scores = std::mem::take(&mut lanes[lane]);
-                if scores.iter().fold(false, |any, &score| any | (score > needed)) {
-                    let rows = (start + (lane * LANE) as u32..).zip(scores);
-                    let kept = rows.filter(|&(row, score)| score > needed && mask.allows(row));
-                    found.extend(kept.map(|(row, score)| Scored { row, score }));
+                let scores = &mut lanes[lane];
+                let quarters = scores.as_chunks::<4>().0.iter().rev();
+                let mut above = quarters
+                    .fold(0, |bits, &it| bits << 4 | f32x4::new(it).simd_gt(needed).to_bitmask());
+                while above != 0 {
+                    let at = above.trailing_zeros() as usize % LANE;
+                    let row = start + (lane * LANE + at) as u32;
+                    above &= above - 1;
+                    if mask.allows(row) {
+                        found.push(Scored { row, score: scores[at] });
+                    }
                 }
+                *scores = [0.0; LANE];
             }
         }
     }

@@ -103,6 +103,12 @@ pub(super) fn is_unspaced(character: char) -> bool {
         | '\u{1F300}'..='\u{1FAFF}')
 }
 
+/// Whether a text is mainly in a script without spaces, in which a character is worth three letters.
+pub fn is_mostly_unspaced(text: &str) -> bool {
+    let weight = |c: char| if is_unspaced(c) { 3 } else { -i64::from(c.is_alphabetic()) };
+    text.chars().map(weight).sum::<i64>() > 0
+}
+
 pub(super) fn is_invisible(character: char) -> bool {
     matches!(character,
         '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}'

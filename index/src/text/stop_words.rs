@@ -17,6 +17,7 @@ pub(super) fn only_asks(word: &str) -> bool {
         "what" | "when" | "where" | "which" | "who" | "whom" | "whose" | "why" | "how" | "do"
         | "does" | "did" | "has" | "have" | "had" | "were" | "been" | "am" | "would" | "could"
         | "should" | "can" | "from" | "about" | "its" | "his" | "her" | "he" | "she" | "them"
+        | "i" | "me" | "my" | "we" | "our" | "you" | "your" | "我" | "我的" | "我们" | "你" | "们"
         | "什" | "么" | "什么" | "哪" | "谁" | "吗" | "呢" | "怎" | "怎么" | "的" | "了" | "是");
     found
 }
