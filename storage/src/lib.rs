@@ -7,6 +7,7 @@ mod control;
 mod copy;
 pub mod disk;
 mod error;
+pub mod hash_index;
 mod log;
 mod manifest;
 mod runs;
