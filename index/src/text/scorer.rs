@@ -16,6 +16,9 @@ const LANE: usize = 16;
 /// that stay in the running costs more than scanning their lists.
 const WEAK_SHARE: f32 = 0.6;
 
+/// Looking up one row in one list costs about as much as scanning this many postings.
+const POSTINGS_PER_LOOK_UP: usize = 8;
+
 /// The weight of a term that `holding` of `rows` rows hold.
 pub fn idf(holding: u64, rows: u64) -> f32 {
     ((rows.saturating_sub(holding) as f32 + 0.5) / (holding as f32 + 0.5)).ln_1p()
@@ -59,6 +62,8 @@ pub struct Scorer<'a> {
     lengths: &'a [u8],
     /// Weakest first.
     terms: Vec<Term<'a>>,
+    /// In all their lists.
+    postings: usize,
 }
 
 struct Window {
@@ -72,12 +77,12 @@ impl<'a> Scorer<'a> {
     pub fn new(bm25: &'a Bm25, lengths: &'a [u8], terms: &[(PostingList<'a>, f32)]) -> Self {
         let mut order: Vec<_> = terms.iter().map(|it| (it.1 * bm25.ceiling(&it.0), it)).collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut ceiling = 0.0;
+        let (mut ceiling, postings) = (0.0, terms.iter().map(|it| it.0.rows() as usize).sum());
         let terms = order.into_iter().map(|(own, &(list, weight))| {
             ceiling += own;
             Term { cursor: Cursor::new(list), weight: weight * (K1 + 1.0), ceiling }
         });
-        Self { bm25, lengths, terms: terms.collect() }
+        Self { bm25, lengths, terms: terms.collect(), postings }
     }
 
     /// The best `k` allowed rows that score above `floor`: best first, ties by row.
@@ -85,6 +90,19 @@ impl<'a> Scorer<'a> {
         let (mut best, mut found) = (Vec::new(), Vec::new());
         if k == 0 || self.terms.last().is_none_or(|term| term.ceiling <= floor) {
             return Ok(best);
+        }
+        if mask.estimate() * self.terms.len() * POSTINGS_PER_LOOK_UP < self.postings {
+            // The estimate is from a sample, so count before trusting it.
+            let most = self.postings / POSTINGS_PER_LOOK_UP;
+            best.extend(mask.rows().take(most).map(|row| Scored { row, score: 0.0 }));
+            if best.len() < most {
+                self.score(&mut best)?;
+                best.retain(|row| row.score > floor.max(0.0));
+                best.sort_unstable_by(best_first);
+                best.truncate(k);
+                return Ok(best);
+            }
+            best.clear();
         }
         let mut window = Window { scores: [0.0; WINDOW], touched: [0; WINDOW / LANE] };
         // Small windows at first raise the floor before many rows have to be weighed against it.

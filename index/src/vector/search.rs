@@ -18,6 +18,8 @@ const ANCHOR: usize = 10;
 const SLACK: f32 = 0.14;
 /// The default [`Reach::beam`], which sets recall where the slack takes in few nodes.
 const MIN_BEAM: f32 = 80.0;
+/// In a larger graph than this, the same recall needs a wider beam.
+const BEAM_ROWS: f32 = 100_000.0;
 /// A walk spends as long on one node as a scan does on this many rows.
 const ROWS_PER_NODE: f32 = 3.0;
 
@@ -98,12 +100,14 @@ fn plan(graph: &Graph, query: VectorRef, mask: &Mask, k: usize, effort: f32) -> 
     let visible = mask.estimate();
     // A mask pushes the horizon out, so a narrower beam and slack give the same recall.
     let dilution = (graph.rows() as f32 / visible as f32).max(1.0);
-    let beam = ((MIN_BEAM * effort / dilution.sqrt()) as usize).max(k).max(anchor);
+    let growth = (graph.rows() as f32 / BEAM_ROWS).max(1.0).powf(0.55);
+    let beam = ((MIN_BEAM * effort * growth / dilution.sqrt()) as usize).max(k).max(anchor);
     let slack = SLACK * effort.sqrt() * dilution.powf(-0.25);
     // A rough fit to how many nodes a walk scores on sentence embeddings.
     let expected = (800.0 + 10.0 * beam as f32) * dilution.powf(0.6);
     let noise = margin(query, Effort::default());
-    let reach = Reach { anchor, slack, noise, beam, budget: visible / 2 };
+    let budget = (visible / 8).max((4.0 * expected) as usize);
+    let reach = Reach { anchor, slack, noise, beam, budget };
     (expected * ROWS_PER_NODE < visible as f32).then_some(reach)
 }
 
