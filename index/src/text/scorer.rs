@@ -221,8 +221,9 @@ impl Window {
                 flags &= flags - 1;
                 let scores = &mut lanes[lane];
                 let quarters = scores.as_chunks::<4>().0.iter().rev();
-                let mut above = quarters
-                    .fold(0, |bits, &it| bits << 4 | f32x4::new(it).simd_gt(needed).to_bitmask());
+                let mut above = quarters.fold(0, |bits, &it| {
+                    bits << 4 | f32x4::from_array(it).simd_gt(needed).to_bitmask()
+                });
                 while above != 0 {
                     let at = above.trailing_zeros() as usize % LANE;
                     let row = start + (lane * LANE + at) as u32;

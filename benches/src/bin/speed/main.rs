@@ -70,11 +70,9 @@ impl Bench {
 
     fn recall(&self, requests: Vec<Recall>) -> Result<Value> {
         let (mut searching, count) = (0, requests.len());
-        let mut figures = timed(
-            requests
-                .into_iter()
-                .map(|it| Ok(searching += self.store.recall(&self.caller, it)?.search_us)),
-        )?;
+        let mut figures = timed(requests.into_iter().map(|it| {
+            Ok(self.store.recall(&self.caller, it).map(|reply| searching += reply.search_us)?)
+        }))?;
         // Each is rounded down.
         figures["search_us"] = json!(searching as f64 / count as f64 + 0.5);
         self.store.settle()?;

@@ -60,11 +60,12 @@ fn outside_records_take_at_most_one_slot_from_trusted_ones() {
             "seed {seed}: scores or choices moved"
         );
         assert_eq!(hits[0].standing, Standing::Trusted, "seed {seed}");
-        let from_first_site = hits.iter().filter(|hit| hit.source.contains(".site0.")).count();
         assert!(
-            (1..=request.k.div_ceil(3)).contains(&from_first_site) || sites > 1,
-            "seed {seed}: {from_first_site}"
+            before.len() == request.k || hits.len() > after.len(),
+            "seed {seed}: a free slot went unused"
         );
+        let from_first_site = hits.iter().filter(|hit| hit.source.contains(".site0.")).count();
+        assert!(from_first_site <= request.k.div_ceil(3), "seed {seed}: {from_first_site}");
     }
 }
 
