@@ -12,6 +12,8 @@ use crate::store::Search;
 const MOST_ROUNDS: usize = 6;
 /// The best candidates of a class that may show it to hold evidence.
 const TESTED: usize = 3;
+/// A weak match takes a slot from another document only with this share of that one's score.
+const CLOSE_ENOUGH: f32 = 0.7;
 
 pub(super) struct Candidates<'a> {
     rankers: Vec<Ranker<'a>>,
@@ -144,17 +146,28 @@ impl<'a> Candidates<'a> {
             let next = self.pool(&[class], wanted, &full, scales)?;
             (found, deeper) = (next.candidates, !next.deeper.is_empty());
         }
+        self.appraise(class, pool)
+    }
+
+    /// Finds whether a pool holds evidence, and takes back the places of documents that are none.
+    fn appraise(&self, class: Class, mut pool: ClassPool) -> Result<ClassPool> {
+        let views = self.search().views.iter().filter(|view| view.shard.class == class);
+        let rows = views.map(|view| view.span()).sum();
+        let is_evidence =
+            |it: &Candidate| self.rankers[it.part].is_evidence(it, self.asked.similarity, rows);
         pool.answers = !self.asked.policy.rules.recall.abstain;
-        let rows = self
-            .search()
-            .views
-            .iter()
-            .filter(|view| view.shard.class == class)
-            .map(|view| view.span())
-            .sum();
         for candidate in pool.within.iter().take(TESTED * self.rankers.len()) {
-            pool.answers = pool.answers
-                || self.rankers[candidate.part].is_evidence(candidate, similarity, rows)?;
+            pool.answers = pool.answers || is_evidence(candidate)?;
+        }
+        if let Some(waiting) =
+            pool.beyond.first().filter(|_| class == Class::Inside).map(Candidate::score)
+        {
+            for candidate in std::mem::take(&mut pool.within) {
+                let deserves =
+                    candidate.score() >= CLOSE_ENOUGH * waiting || is_evidence(&candidate)?;
+                if deserves { &mut pool.within } else { &mut pool.beyond }.push(candidate);
+            }
+            pool.beyond.sort_by(Candidate::best_first);
         }
         Ok(pool)
     }

@@ -93,6 +93,21 @@ fn a_drowned_source_still_gets_its_slot() {
 }
 
 #[test]
+fn a_stray_word_in_another_document_takes_no_slot_from_the_manual() {
+    let store = store();
+    let line = |source: &str, text: String| json!({ "text": text, "source": source });
+    import(
+        &store,
+        (0..20).map(|n| line("manual", format!("Descale the kettle filter monthly, step s{n}."))),
+    )
+    .unwrap();
+    import(&store, (0..200).map(|n| line("report", format!("Monthly sales, region r{n}."))))
+        .unwrap();
+    let hits = store.recall(&anyone(), "descale kettle filter monthly").unwrap().hits;
+    assert!(hits.len() == 10 && hits.iter().all(|hit| hit.source == "manual"));
+}
+
+#[test]
 fn quorum_needs_trust_or_three_roots() {
     let (store, claim) = (store(), "桥的限重是40吨。");
     let ask =
