@@ -13,7 +13,7 @@ use super::serve::Served;
 use crate::model::{Channel, Record, RecordId, Result, Standing, Withheld, WithheldReason};
 use crate::schema::Class;
 use crate::store::Search;
-use crate::text::compare::{Focus, Relation, Sketch, Statement, relation};
+use crate::text::compare::{Focus, Relation, Sketch, Statement, model_may_settle, relation};
 
 /// Says, for each premise and claim, how the one bears on the other.
 pub(crate) type Judge<'a> = &'a dyn Fn(&[(&str, &str)]) -> Result<Vec<Relation>>;
@@ -204,9 +204,8 @@ impl<'a> Claims<'a> {
             let pairs =
                 [(a, b, (&*theirs.text, &*ours.text)), (b, a, (&*ours.text, &*theirs.text))];
             for (relation, (claim, premise, texts)) in relations.iter_mut().zip(pairs) {
-                // A model is easily talked past a changed number or name.
                 if *relation == Relation::Unknown
-                    && !claim.differs_in_specifics(premise)
+                    && model_may_settle((texts.1, claim), (texts.0, premise))
                     && judge(&[texts])? == [Relation::Agrees]
                 {
                     *relation = Relation::Agrees;

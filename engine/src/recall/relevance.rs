@@ -10,11 +10,11 @@ const UNSEEN_ROWS: u64 = 50;
 
 /// What counts as evidence, in a store of one row and of a hundred or more. Set so that about one
 /// answerable question in a hundred is lost.
-const BOTH_LEGS: [f32; 2] = [0.28, 0.52];
+const BOTH_LEGS: [f32; 2] = [0.28, 0.5];
 const MEANING: [f32; 2] = [0.22, 0.3];
-const WORDS: [f32; 2] = [0.15, 0.27];
+const WORDS: [f32; 2] = [0.25, 0.34];
 /// Characters and pairs match by chance more often than words do.
-const UNSPACED_WORDS: [f32; 2] = [0.2, 0.34];
+const UNSPACED_WORDS: [f32; 2] = [0.3, 0.42];
 /// A row with this share of the query's words is evidence, whatever the model makes of it.
 const EVERY_WORD: f32 = 0.95;
 
@@ -98,7 +98,7 @@ impl Ranker<'_> {
         }
         let (share, rare_words) = self.coverage(candidate)?;
         let Some(meaning) = meaning else {
-            return Ok(share + 0.05 * rare_words
+            return Ok(share + 0.22 * rare_words.ln_1p()
                 >= bar(if self.is_unspaced() { UNSPACED_WORDS } else { WORDS }));
         };
         Ok(meaning + 0.3 * share + 0.09 * rare_words.ln_1p() >= bar(BOTH_LEGS)

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use lazaretto::ModelSpec;
-use lazaretto::text::compare::{Relation, Statement, relation};
+use lazaretto::text::compare::{Relation, Statement, model_may_settle, relation};
 use lazaretto_benches::report::{Rate, row, table};
 use lazaretto_embed::{Entailment, Role};
 
@@ -37,7 +37,7 @@ pub fn report(bench: &Bench) -> Result<()> {
             let found = relation(&claim, &premise, Some(cosine));
             let for_model = found == Relation::Unknown
                 && cosine >= 0.5
-                && !claim.differs_in_specifics(&premise);
+                && model_may_settle((a, &claim), (b, &premise));
             similar.add(cosine >= 0.8);
             agreed.add(found == Relation::Agrees);
             entailed.add(

@@ -13,6 +13,7 @@ mod parse;
 mod quantity;
 mod rivals;
 mod roles;
+mod settle;
 mod sketch;
 mod statement;
 mod support;
@@ -24,6 +25,7 @@ mod vocabulary;
 use serde::{Deserialize, Serialize};
 
 pub use focus::Focus;
+pub use settle::model_may_settle;
 pub use sketch::{Sketch, may_relate};
 pub use statement::Statement;
 
