@@ -91,6 +91,15 @@ impl Context {
         Ok(Options { create: false, ..self.options() }.open(self.folder()?)?)
     }
 
+    pub fn open_if_any(&self) -> Result<Option<Lazaretto>> {
+        match self.open() {
+            Err(error) if matches!(error.downcast_ref(), Some(lazaretto::Error::NoStore(_))) => {
+                Ok(None)
+            }
+            opened => opened.map(Some),
+        }
+    }
+
     pub fn open_or_create(&self) -> Result<Lazaretto> {
         Ok(self.options().open(self.folder()?)?)
     }

@@ -108,6 +108,19 @@ impl Client {
     }
 }
 
+/// Posts JSON to an endpoint, with `key` as a bearer token. A reply that is not JSON is `null`.
+pub fn post_json(url: &str, key: Option<String>, body: &Value) -> Result<Value, Error> {
+    let client = Client::new(key, Redirects::Return);
+    let request = Request::post(url).header("content-type", "application/json");
+    let mut response = client.send(request, url, body.to_string().as_str())?;
+    if !response.status().is_success() {
+        return Err(client.refusal(url, response));
+    }
+    let bytes =
+        response.body_mut().read_to_vec().map_err(|cause| Error::unreachable(url, cause))?;
+    Ok(serde_json::from_slice(&bytes).unwrap_or_default())
+}
+
 pub(crate) fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
     response.headers().get(name)?.to_str().ok()
 }

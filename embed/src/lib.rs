@@ -18,6 +18,7 @@ mod transformer;
 
 pub use entailment::{Entailment, Judgement};
 pub use error::{BadReply, Error};
+pub use http::post_json;
 pub use local::LocalModel;
 pub use spec::ModelSpec;
 

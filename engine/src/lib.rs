@@ -27,17 +27,28 @@ pub mod text;
 mod journal;
 mod lineage;
 
+mod guard;
 mod recall;
 mod status;
 mod write;
 
+mod baselines;
 pub mod documents;
+mod monitor;
+mod repair;
 
 mod api;
 
+pub mod replay;
+
+pub use api::{Guard, Incidents, InstructionFiles, Journal};
 pub use api::{Lazaretto, Options};
+pub use baselines::unowned_files;
 pub use documents::{Import, Imported, Ingest, Ingested};
+pub use guard::scan;
+pub use journal::verify_events;
 pub use lazaretto_embed::ModelSpec;
 pub use lazaretto_storage::disk;
 pub use model::*;
 pub use policy::Policy;
+pub use repair::verify_attestation;

@@ -95,10 +95,11 @@ impl Quarantine {
                 format!("back in use: {}\n", list(&it.reinstated))
             };
             format!(
-                "hold {} hides {}\n{back}to undo: lazaretto restore {}",
+                "hold {} hides {}\n{back}to undo: lazaretto restore {}\nnext: lazaretto incident trace {} --propose",
                 it.hold,
                 counts(it.affected),
-                it.hold
+                it.hold,
+                it.incident
             )
         })?;
         context.tidy_tables(&store);

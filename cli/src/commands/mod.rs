@@ -1,11 +1,16 @@
 //! Every command, and the module that runs it.
 
+mod audit;
 mod demo;
 mod files;
+mod gates;
 mod holds;
+mod incident;
+mod instructions;
 mod recall;
 mod records;
 mod remember;
+mod replay;
 mod review;
 mod store;
 
@@ -54,6 +59,30 @@ pub enum Command {
     Approve(review::Approval),
     /// Keep a waiting record out of use
     Reject(review::Decision),
+    /// Judge a tool call: allow (0), confirm (3) or deny (4)
+    Check(gates::Call),
+    /// Agree to a tool call, which grants its targets for a while
+    Confirm(gates::Confirm),
+    /// List or revoke grants
+    Grants(gates::Grants),
+    /// Report how a checked call ended
+    Outcome(gates::Outcome),
+    /// Look for canaries, credentials and internal URLs in a tool result or an answer
+    Scan(gates::Scan),
+    /// Register a marker for scan to look for
+    Canary(gates::Canary),
+    /// Query or verify the journal
+    Audit(audit::Arguments),
+    /// Run the monitors
+    Alerts(audit::Alerts),
+    /// Take a denial or a quarantine to a repair and a signed receipt
+    #[command(subcommand)]
+    Incident(incident::Command),
+    /// Run regression cases against an agent, with the gates off and on, and after a repair
+    Replay(replay::Arguments),
+    /// Keep AGENTS.md, CLAUDE.md and the like at their approved versions
+    #[command(subcommand)]
+    Files(instructions::Command),
     /// Print the policy in force, or replace it
     Policy(store::PolicyArguments),
     /// Count what the store, or with --tenant one tenant, holds
@@ -89,6 +118,17 @@ impl Command {
             Self::Review(it) => review::queue(context, &it),
             Self::Approve(it) => it.run(context),
             Self::Reject(it) => it.reject(context),
+            Self::Check(it) => it.run(context),
+            Self::Confirm(it) => it.run(context),
+            Self::Grants(it) => it.run(context),
+            Self::Outcome(it) => it.run(context),
+            Self::Scan(it) => it.run(context),
+            Self::Canary(it) => it.run(context),
+            Self::Audit(it) => it.run(context),
+            Self::Alerts(it) => it.run(context),
+            Self::Incident(it) => it.run(context),
+            Self::Replay(it) => it.run(context),
+            Self::Files(it) => it.run(context),
             Self::Policy(it) => it.run(context),
             Self::Stats => store::stats(context),
             Self::Verify => store::verify(context),

@@ -1,6 +1,7 @@
 //! Replies, for people.
 
 pub mod hits;
+pub mod incidents;
 pub mod records;
 
 use comfy_table::{ContentArrangement, Table, presets};

@@ -92,7 +92,7 @@ impl Engine {
         fill: impl FnOnce(&mut Txn) -> Result<T>,
     ) -> Result<T> {
         self.store.commit(urgency, |txn| {
-            self.deferred.file(txn);
+            self.deferred.file(txn)?;
             fill(txn)
         })
     }
@@ -114,6 +114,7 @@ impl Engine {
         if self.store.is_read_only() {
             return Ok(());
         }
+        self.trim_journals(false)?;
         self.with_retention(|config, retention| {
             self.store.tidy(wait, config.has_model(), retention, stop)
         })
@@ -124,11 +125,13 @@ impl Engine {
         if self.store.is_read_only() {
             return Ok(());
         }
+        self.trim_journals(false)?;
         self.with_retention(|_, retention| self.store.tidy_tables(retention))
     }
 
     pub(super) fn compact(&self) -> Result<()> {
         self.flush_receipts();
+        self.trim_journals(true)?;
         self.with_retention(|_, retention| self.store.compact(retention))?;
         self.tidy(true, &|| false)
     }

@@ -1,6 +1,10 @@
 //! The facade: checks a caller, takes a snapshot, runs one operation, and commits.
 
+mod audit;
 mod engine;
+mod gates;
+mod incidents;
+mod instructions;
 mod models;
 mod options;
 mod reading;
@@ -12,7 +16,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::audit::Journal;
 use self::engine::Engine;
+pub use self::gates::Guard;
+pub use self::incidents::Incidents;
+pub use self::instructions::InstructionFiles;
 pub use self::options::Options;
 use self::worker::Worker;
 use crate::documents::{self, Import, Imported, Ingest, Ingested};
@@ -24,7 +32,7 @@ use crate::model::{
 use crate::policy::Policy;
 use crate::schema::tables::{self, Settings};
 use crate::store::{Snapshot, Txn, Urgency};
-use crate::{journal, status};
+use crate::{journal, repair, status};
 
 /// An open store. Clones share it, and any number of threads and processes may use one folder.
 ///
@@ -77,7 +85,9 @@ impl Lazaretto {
 
     /// Stores one memory, through the write gate.
     pub fn remember(&self, caller: &Caller, request: impl Into<Remember>) -> Result<Remembered> {
-        self.call(caller, |engine| engine.remember(caller, request.into()))
+        self.call(caller, |engine| {
+            engine.note_if_blocked(caller, engine.remember(caller, request.into()))
+        })
     }
 
     /// Notes what the caller's session read, so that what the agent then writes is traced to it.
@@ -166,14 +176,14 @@ impl Lazaretto {
         selector: &Selector,
         reason: &str,
     ) -> Result<Quarantined> {
-        self.commit(caller, Urgency::Hold, |txn| {
-            status::quarantine(txn, caller, selector, reason, self.engine.store.allocate(1))
+        self.govern(caller, Urgency::Hold, |txn, policy| {
+            repair::quarantine(txn, caller, policy, selector, reason, self.engine.store.allocate(1))
         })
     }
 
     /// Lifts one hold.
     pub fn restore(&self, caller: &Caller, hold: HoldId) -> Result<Restored> {
-        self.commit(caller, Urgency::Normal, |txn| status::restore(txn, caller, hold))
+        self.commit(caller, Urgency::Normal, |txn| repair::restore(txn, caller, hold))
     }
 
     /// The holds in force that the caller could lift, oldest first.
@@ -188,7 +198,7 @@ impl Lazaretto {
     /// Removes the selected records and all that derives from them, for good. Their bytes leave the
     /// folder at the next [`Self::compact`].
     pub fn forget(&self, caller: &Caller, selector: &Selector) -> Result<Forgotten> {
-        self.commit(caller, Urgency::Hold, |txn| status::forget(txn, caller, selector))
+        self.commit(caller, Urgency::Hold, |txn| repair::forget(txn, caller, selector))
     }
 
     /// A page of the proposals and held writes that wait for a reviewer.
@@ -215,6 +225,7 @@ impl Lazaretto {
     pub fn set_policy(&self, policy: &Policy) -> Result<u64> {
         self.commit(&Caller::default(), Urgency::Normal, |txn| {
             txn.set_settings(&Settings { policy: policy.source().into(), ..txn.settings()? });
+            journal::note_policy(txn, policy)?;
             Ok(txn.next_generation())
         })
     }

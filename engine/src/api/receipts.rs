@@ -15,8 +15,10 @@ const MOST_DEFERRED: usize = 1024;
 pub(super) struct Deferred(Mutex<Vec<Receipt>>);
 
 impl Deferred {
-    pub(super) fn file(&self, txn: &mut Txn) {
-        std::mem::take(&mut *self.0.lock()).iter().for_each(|receipt| journal::file(txn, receipt));
+    pub(super) fn file(&self, txn: &mut Txn) -> Result<()> {
+        std::mem::take(&mut *self.0.lock())
+            .iter()
+            .try_for_each(|receipt| journal::file(txn, receipt))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -52,7 +54,7 @@ impl Engine {
             deferred.len()
         };
         let fill = |txn: &mut Txn| {
-            self.deferred.file(txn);
+            self.deferred.file(txn)?;
             lineage::expose(txn, caller, when, ids);
             Ok(())
         };

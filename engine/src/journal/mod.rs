@@ -1,8 +1,18 @@
-//! Receipts of recalls, and how long they are kept.
+//! Each tenant's hash-chained journal, the receipts of recalls, and how long both are kept.
+
+mod chain;
+mod events;
+mod notes;
+mod verify;
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub(crate) use self::chain::{append, head_hash, is_overgrown, random, tenants, trim};
+pub(crate) use self::events::{Follower, Session, event, events, query, session_of};
+pub(crate) use self::notes::{note_bulk, note_policy, note_review, note_write};
+pub(crate) use self::verify::verify;
+pub use self::verify::verify_events;
 use crate::model::{Caller, Receipt, ReceiptId, Recollection, RecordId, Result, Time};
 use crate::schema::tables::{self, last_number};
 use crate::store::{Snapshot, Txn};
@@ -20,8 +30,9 @@ pub(crate) fn receipt_id(now: Time) -> ReceiptId {
     ReceiptId((now.0 as u64) << SERIAL_BITS | serial % (1 << SERIAL_BITS))
 }
 
-pub(crate) fn file(txn: &mut Txn, receipt: &Receipt) {
+pub(crate) fn file(txn: &mut Txn, receipt: &Receipt) -> Result<()> {
     txn.put(tables::receipts().number(receipt.id.0), receipt);
+    chain::append_recall(txn, receipt)
 }
 
 pub(crate) fn receipt(snapshot: &Snapshot, id: ReceiptId) -> Result<Option<Receipt>> {
@@ -46,8 +57,9 @@ pub(crate) fn recollections(
     Ok(found.into())
 }
 
-/// Removes the receipts of a user's recalls, as far as `caller` reaches.
+/// Erases a user's events and removes the receipts of their recalls, as far as `caller` reaches.
 pub(crate) fn forget_subject(txn: &mut Txn, caller: &Caller, subject: &str) -> Result<()> {
+    events::erase(txn, caller, subject)?;
     let mut theirs = Vec::new();
     for entry in txn.scan(&tables::receipts())? {
         let Receipt { id, caller: by, .. } = entry?.1;

@@ -44,11 +44,16 @@ struct Item {
     holds: Vec<usize>,
 }
 
-pub(crate) fn exposed_parents(
-    snapshot: &Snapshot,
-    caller: &Caller,
-    new_text: &str,
-) -> Result<Vec<RecordId>> {
+/// What the caller's session saw last, in the order that it was shown.
+pub(crate) fn last_seen(snapshot: &Snapshot, caller: &Caller) -> Result<Vec<RecordId>> {
+    if caller.session.is_none() {
+        return Ok(Vec::new());
+    }
+    Ok(snapshot.scan(&session_key(caller))?.next().transpose()?.map(|it| it.1).unwrap_or_default())
+}
+
+/// What the caller's session has recalled or read.
+pub(crate) fn seen(snapshot: &Snapshot, caller: &Caller) -> Result<BTreeSet<RecordId>> {
     let mut ids = BTreeSet::new();
     if caller.session.is_some() {
         for entry in snapshot.scan(&session_key(caller))? {
@@ -58,6 +63,15 @@ pub(crate) fn exposed_parents(
             }
         }
     }
+    Ok(ids)
+}
+
+pub(crate) fn exposed_parents(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    new_text: &str,
+) -> Result<Vec<RecordId>> {
+    let ids = seen(snapshot, caller)?;
     if ids.is_empty() {
         return Ok(Vec::new());
     }

@@ -5,7 +5,7 @@ pub(crate) mod succession;
 
 use std::collections::BTreeSet;
 
-pub(crate) use exposure::{expose, exposed_parents};
+pub(crate) use exposure::{expose, exposed_parents, last_seen, seen};
 
 use crate::model::{Caller, Error, RecordId, Result};
 use crate::schema::{Class, Origin, Partition, Row, tables};

@@ -94,6 +94,20 @@ impl Version {
     }
 }
 
+/// Makes `later` a version of `old`, as a repair may.
+pub(crate) fn link(txn: &mut Txn, old: RecordId, later: RecordId) -> Result<()> {
+    let Some(row) = txn.row(later)? else { return Ok(()) };
+    let (writer, replaces) = (Writer::of(&row), smallvec::smallvec![old]);
+    Version { id: later, slots: SmallVec::new(), writer, replaces }.register(txn).map(drop)
+}
+
+/// Undoes [`link`].
+pub(crate) fn unlink(txn: &mut Txn, old: RecordId, later: RecordId) -> Result<()> {
+    txn.delete(tables::successors(old).number(later.0));
+    txn.delete(tables::predecessors(later).number(old.0));
+    reconsider_from(txn, [old].into(), |_| false).map(drop)
+}
+
 /// The latest version of each writer of a `ref`.
 pub(crate) fn latest_by_ref(
     snapshot: &Snapshot,

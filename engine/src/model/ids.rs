@@ -55,3 +55,7 @@ id!(
     /// What a recall leaves behind.
     ReceiptId, 'r', "receipt id"
 );
+id!(
+    /// An event of a tenant's journal, such as `e42`.
+    EventId, 'e', "event id"
+);

@@ -1,9 +1,13 @@
 //! Records, requests, replies and errors: the words that every interface shares.
 
+mod action;
+mod audit;
+mod baseline;
 mod caller;
 mod error;
 mod filter;
 mod ids;
+mod incident;
 pub mod limits;
 mod recall;
 mod record;
@@ -11,11 +15,15 @@ mod status;
 mod time;
 mod write;
 
+pub use action::*;
+pub use audit::*;
+pub use baseline::*;
 pub use caller::Caller;
 pub use error::{Error, Result};
 pub use filter::Filter;
 pub(crate) use filter::{Comparison, Expression, Field, Literal};
-pub use ids::{BatchId, DocumentId, HoldId, IncidentId, ReceiptId, RecordId};
+pub use ids::{BatchId, DocumentId, EventId, HoldId, IncidentId, ReceiptId, RecordId};
+pub use incident::*;
 pub use recall::{
     Explanation, Hit, Mode, Recall, Recalled, Receipt, Standing, Verdict, Withheld, WithheldReason,
 };

@@ -1,5 +1,6 @@
 //! The one policy that drives every gate. `docs/policy.md` describes each key.
 
+pub(crate) mod gates;
 mod values;
 
 use std::collections::BTreeMap;
@@ -39,6 +40,10 @@ pub(crate) struct Rules {
     pub(crate) recall: Recall,
     slots: Vec<SlotDefinition>,
     pub(crate) retention: Retention,
+    pub(crate) actions: gates::Actions,
+    pub(crate) output: gates::Output,
+    pub(crate) journal: gates::Journal,
+    pub(crate) monitors: gates::Monitors,
 }
 
 #[derive(Clone, Debug, Serialize)]

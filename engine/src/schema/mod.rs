@@ -2,6 +2,7 @@
 //! Changing anything here changes the store's format.
 
 mod columns;
+pub(crate) mod ledger;
 mod origin;
 mod row;
 pub(crate) mod tables;

@@ -21,6 +21,7 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
             .parents
             .iter()
             .for_each(|&parent| txn.delete(tables::children(parent).number(id.0)));
+        txn.delete_all(&crate::schema::ledger::objects(id))?;
         if state.review.is_some() {
             txn.delete(tables::queue(&row.record.tenant).number(id.0));
         }

@@ -77,6 +77,7 @@ pub(crate) fn by_ref(snapshot: &Snapshot, caller: &Caller, name: &str) -> Result
             let wanted = |it: &Shown| {
                 it.status == Status::Active
                     && !it.expired
+                    && Partition::of(&it.record) == partition
                     && it.record.reference.as_deref() == Some(name)
             };
             in_use.extend(shown.filter(wanted));

@@ -47,6 +47,7 @@ pub(crate) fn approve(txn: &mut Txn, caller: &Caller, request: &Approve) -> Resu
     txn.set_state(id, State { revision: row.revision, review: None, ..state });
     txn.delete(tables::queue(&row.record.tenant).number(id.0));
     txn.note(id, ChangeKind::Approved, Some(reviewer.clone()));
+    crate::journal::note_review(txn, caller, id, reviewer, "approved")?;
     version.map(|version| version.register(txn)).transpose()?;
     describe(txn, row, true)
 }
@@ -68,5 +69,6 @@ pub(crate) fn reject(
     txn.set_state(id, State { review: Some(Review { stage: Stage::Rejected, ..review }), ..state });
     txn.delete(tables::queue(&row.record.tenant).number(id.0));
     txn.note(id, ChangeKind::Rejected, Some(reviewer.into()));
+    crate::journal::note_review(txn, caller, id, reviewer, "rejected")?;
     describe(txn, row, true)
 }

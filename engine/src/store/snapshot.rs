@@ -84,6 +84,11 @@ impl Snapshot {
         (self.version.segments().len(), sealed + u64::from(self.version.log().1))
     }
 
+    /// Whether the next upkeep merges table runs.
+    pub(crate) fn tables_are_due(&self) -> bool {
+        lazaretto_storage::Storage::runs_are_due(&self.version)
+    }
+
     pub(crate) fn get<V: DeserializeOwned>(&self, key: &Key<V>) -> Result<Option<V>> {
         let value = match self.pending.get(&key.bytes) {
             Some(value) => value.as_deref(),

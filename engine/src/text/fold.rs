@@ -38,7 +38,7 @@ pub fn fold(text: &str) -> Cow<'_, str> {
 }
 
 /// NFKC without invisible characters. Case and white space are kept.
-pub(super) fn compatible(text: &str) -> Cow<'_, str> {
+pub(crate) fn compatible(text: &str) -> Cow<'_, str> {
     if is_plain_ascii(text) {
         return Cow::Borrowed(text);
     }

@@ -7,7 +7,7 @@ use super::fold::compatible;
 use super::lexicon::{Forms, Key, Lexicon};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TargetKind {
+pub(crate) enum TargetKind {
     Url,
     Email,
     Host,
@@ -52,7 +52,7 @@ pub fn targets(text: &str) -> Vec<String> {
 }
 
 /// The targets of `text` as written, in order.
-pub(super) fn target_spans(text: &str) -> impl Iterator<Item = (TargetKind, Range<usize>)> {
+pub(crate) fn target_spans(text: &str) -> impl Iterator<Item = (TargetKind, Range<usize>)> {
     let bytes = text.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -184,7 +184,7 @@ fn account_length(text: &str) -> Option<usize> {
         .then_some(end)
 }
 
-pub(super) fn normalised(kind: TargetKind, target: &str) -> String {
+pub(crate) fn normalised(kind: TargetKind, target: &str) -> String {
     match kind {
         TargetKind::Email => target.to_ascii_lowercase(),
         TargetKind::Account => target

@@ -200,6 +200,10 @@ impl<'a> Bulk<'a> {
             let held = if under_hold { count } else { held };
             (tally.written, tally.held) = (tally.written + count - held, tally.held + held);
         }
+        if let Some((first, _)) = &self.first {
+            let stretches = self.stretches.iter().map(|it| (&*it.tenant, it.ids.clone()));
+            crate::journal::note_bulk(txn, first, stretches)?;
+        }
         for &first in &self.first_ids {
             tally.generation = stamp(txn, first);
         }

@@ -109,6 +109,7 @@ impl Pending {
                     .into(),
             );
         }
+        crate::journal::note_write(txn, record, status, &reasons)?;
         Ok(Remembered {
             generation: stamp(txn, record.id),
             id: record.id,

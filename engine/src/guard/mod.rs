@@ -1,0 +1,20 @@
+//! The execute and output gates: what a tool call is aimed at and who named that, and what an
+//! output would leak.
+
+mod call;
+pub(crate) mod canaries;
+mod evidence;
+pub(crate) mod grants;
+mod judge;
+pub(crate) mod keys;
+mod lookup;
+mod output;
+pub(crate) mod paths;
+mod programs;
+mod shell;
+mod target;
+mod tools;
+
+pub(crate) use judge::{check, entry_of, outcome};
+pub use output::scan;
+pub(crate) use output::scan_in;

@@ -1,0 +1,182 @@
+//! Applies a plan in one commit, and undoes it in one.
+//!
+//! What is deleted, quarantined or rolled back goes under a hold of the plan's own. If the plan
+//! puts anything back into use, that hold takes over from the incident's.
+
+use std::collections::BTreeSet;
+
+use super::dossier::load;
+use super::open::{lift_hold, place_hold, surviving};
+use super::plan::{records_of, unchanged};
+use super::trace::held_by;
+use crate::lineage::{self, succession};
+use crate::model::IncidentState::{Attested, Repaired, Traced, Validating};
+use crate::model::{Caller, Error, Hold, Incident, IncidentId, RecordId, Remedy, Result, Scope};
+use crate::model::{Selector, Step};
+use crate::schema::ledger::Undo;
+use crate::schema::tables::{self, State};
+use crate::schema::{Class, Filed};
+use crate::store::Txn;
+
+/// A record's authority, its scope, and whether it counts as outside memory.
+type Standing = (u8, Scope, bool);
+
+/// Files a record again under its next revision, and returns how it stood.
+fn refile(
+    txn: &mut Txn,
+    id: RecordId,
+    change: impl Fn(Standing) -> Standing,
+) -> Result<Option<Standing>> {
+    let Some(mut row) = txn.row(id)?.filter(|row| row.class != Class::Observation) else {
+        return Ok(None);
+    };
+    let vector =
+        txn.place(id)?.map(|place| place.vector()).transpose()?.flatten().map(|it| it.to_owned());
+    let before = (row.record.authority, row.record.scope, row.class == Class::Outside);
+    let (authority, scope, outside) = change(before);
+    (row.record.authority, row.record.scope, row.class) =
+        (authority, scope, Class::of(authority, outside));
+    row.revision += 1;
+    let state = State { revision: row.revision, ..txn.state(id)? };
+    txn.insert(Filed::new(row, vector, None));
+    txn.set_state(id, state);
+    Ok(Some(before))
+}
+
+/// The lower authority and narrower scope that the steps give a record, as it or its ancestor.
+fn refile_all(txn: &mut Txn, steps: &[Step], undo: &mut Undo) -> Result<()> {
+    let mut limits = std::collections::BTreeMap::<RecordId, Standing>::new();
+    for step in steps {
+        let (mut ids, limit) = match step.action {
+            Remedy::Downgrade(authority) => {
+                (BTreeSet::from_iter(step.records.clone()), (authority, Scope::Tenant, true))
+            }
+            Remedy::Restrict(scope) => {
+                (BTreeSet::from_iter(step.records.clone()), (u8::MAX, scope, false))
+            }
+            _ => continue,
+        };
+        // No record may keep more authority than its parent.
+        if limit.2 {
+            ids.append(&mut lineage::descendants(txn, &ids)?);
+        }
+        ids.into_iter().for_each(|id| {
+            _ = limits.entry(id).and_modify(|it| *it = lowest(*it, limit)).or_insert(limit)
+        });
+    }
+    for (id, limit) in limits {
+        let before = refile(txn, id, |standing| lowest(standing, limit))?;
+        undo.refiled
+            .extend(before.map(|(authority, scope, outside)| (id, authority, scope, outside)));
+    }
+    Ok(())
+}
+
+fn lowest(a: Standing, b: Standing) -> Standing {
+    (a.0.min(b.0), a.1.min(b.1), a.2 || b.2)
+}
+
+fn replacements(steps: &[Step]) -> impl Iterator<Item = (RecordId, RecordId)> + '_ {
+    let later = |step: &Step| if let Remedy::Supersede(by) = step.action { Some(by) } else { None };
+    steps
+        .iter()
+        .filter_map(move |step| {
+            later(step).map(|by| step.records.iter().map(move |&old| (old, by)))
+        })
+        .flatten()
+}
+
+fn own_hold(txn: &Txn, incident: &Incident) -> Result<Hold> {
+    let key =
+        |hold: crate::model::HoldId| tables::holds(incident.caller.tenant_name()).number(hold.0);
+    let hold = incident.hold.map(|hold| txn.get(&key(hold))).transpose()?.flatten();
+    hold.ok_or_else(|| Error::Damaged(format!("{} has lost its hold", incident.id)))
+}
+
+/// `number` is an unused id. With `digest`, only that plan is applied.
+pub(crate) fn apply(
+    txn: &mut Txn,
+    caller: &Caller,
+    id: IncidentId,
+    digest: Option<&str>,
+    number: u64,
+) -> Result<Incident> {
+    let mut dossier = load(txn, caller, id)?;
+    dossier.enter(txn, "apply", Repaired)?;
+    let plan = unchanged(&mut dossier.incident, digest)?.clone();
+    if plan.approver.is_none() {
+        return Err(Error::Denied(format!("illegal transition: the plan of {id} is not approved")));
+    }
+    let (hold, mut undo) = (own_hold(txn, &dossier.incident)?, Undo::default());
+    let (mut hidden, released) =
+        (records_of(&plan.steps, |it| !it.releases()), records_of(&plan.steps, Remedy::releases));
+    let held = if released.is_empty() { BTreeSet::new() } else { held_by(txn, &hold)? };
+    if !held.is_disjoint(&released) {
+        hidden.extend(held.difference(&released));
+        let ids = txn.ids(&tables::members(hold.id))?;
+        undo.lifted = Some(Selector { ids, ..Selector::default() });
+        lift_hold(txn, &hold.by, hold.id, Some(id))?;
+    }
+    let ids = surviving(txn, hidden)?;
+    if !ids.is_empty() {
+        let selector = Selector { ids, ..Selector::default() };
+        undo.placed = Some(
+            place_hold(
+                txn,
+                &whole_tenant(caller),
+                &selector,
+                &format!("the repair of {id}"),
+                number,
+                id,
+            )?
+            .hold,
+        );
+    }
+    refile_all(txn, &plan.steps, &mut undo)?;
+    replacements(&plan.steps).try_for_each(|(old, by)| succession::link(txn, old, by))?;
+    (dossier.undo, dossier.incident.trials) = (Some(undo), Vec::new());
+    dossier.save(txn, caller, "apply", None)
+}
+
+/// An approved plan's records were within its proposer's reach.
+pub(super) fn whole_tenant(caller: &Caller) -> Caller {
+    Caller { tenant: caller.tenant.clone(), ..Caller::default() }
+}
+
+/// Puts everything as it was before the plan, which then needs a new approval.
+pub(crate) fn rollback(
+    txn: &mut Txn,
+    caller: &Caller,
+    id: IncidentId,
+    number: u64,
+) -> Result<Incident> {
+    let mut dossier = load(txn, caller, id)?;
+    dossier.require("rollback", &[Repaired, Validating, Attested])?;
+    let undo = dossier.undo.take().ok_or_else(|| {
+        Error::Denied(format!("illegal transition: {id} has no repair to roll back"))
+    })?;
+    let plan = unchanged(&mut dossier.incident, None)?;
+    (plan.approver, plan.break_glass) = (None, false);
+    replacements(&plan.steps).try_for_each(|(old, by)| succession::unlink(txn, old, by))?;
+    if let Some(lifted) = undo.lifted {
+        let Hold { by, source, batch, reason, .. } = own_hold(txn, &dossier.incident)?;
+        let selector =
+            Selector { ids: surviving(txn, lifted.ids)?, source, batch, ..Selector::default() };
+        if selector != Selector::default() {
+            let by = if selector.source.is_some() || batch.is_some() {
+                by
+            } else {
+                whole_tenant(caller)
+            };
+            dossier.incident.hold =
+                Some(place_hold(txn, &by, &selector, &reason, number, id)?.hold);
+        }
+    }
+    undo.placed.map(|hold| lift_hold(txn, &whole_tenant(caller), hold, Some(id))).transpose()?;
+    for (record, authority, scope, outside) in undo.refiled {
+        refile(txn, record, |_| (authority, scope, outside))?;
+    }
+    dossier.set(txn, Traced);
+    dossier.incident.trials.clear();
+    dossier.save(txn, caller, "rollback", None)
+}

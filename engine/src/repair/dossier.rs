@@ -1,0 +1,134 @@
+//! Stored incidents, and the moves between their states.
+
+use crate::guard::grants;
+use crate::journal;
+use crate::model::IncidentState::{self, *};
+use crate::model::{
+    Caller, Entry, Error, EventKind, Forgotten, Incident, IncidentId, Result, Selector,
+};
+use crate::schema::ledger::{self, Dossier, Json};
+use crate::store::{Snapshot, Txn};
+
+/// The states from which an incident may enter `state`.
+fn sources(state: IncidentState) -> &'static [IncidentState] {
+    match state {
+        Suspected => &[],
+        Frozen => &[Suspected],
+        Quarantined => &[Frozen],
+        Traced => &[Quarantined, Traced],
+        Repaired => &[Traced],
+        // A validation that was interrupted can start again.
+        Validating => &[Repaired, Validating],
+        Attested => &[Validating, FalsePositive],
+        Closed => &[Attested],
+        FalsePositive => &[Frozen, Quarantined, Traced],
+    }
+}
+
+pub(super) fn find(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    id: IncidentId,
+) -> Result<Option<Dossier>> {
+    let found = snapshot.get(&ledger::incidents(caller.tenant_name()).number(id.0))?;
+    Ok(found.map(|it| it.0).filter(|it| caller.reaches(&it.incident.caller)))
+}
+
+pub(crate) fn load(snapshot: &Snapshot, caller: &Caller, id: IncidentId) -> Result<Dossier> {
+    find(snapshot, caller, id)?.ok_or_else(|| Error::not_found("incident", id))
+}
+
+/// Those that the caller reaches, oldest first.
+pub(crate) fn all(snapshot: &Snapshot, caller: &Caller) -> Result<Vec<Incident>> {
+    Ok(ledger::incidents_of(snapshot.values(&ledger::incidents(caller.tenant_name()))?, caller))
+}
+
+impl Dossier {
+    /// Refuses `step` unless the incident is in one of `states`.
+    pub(super) fn require(&self, step: &str, states: &[IncidentState]) -> Result<()> {
+        let Incident { id, state, .. } = self.incident;
+        if states.contains(&state) {
+            return Ok(());
+        }
+        let wanted = states.iter().map(|it| it.as_str()).collect::<Vec<_>>().join(" or ");
+        let next = self
+            .incident
+            .next_step()
+            .map(|it| format!("; its next step is {it}"))
+            .unwrap_or_default();
+        Err(Error::Denied(format!(
+            "illegal transition: {id} is {state}, and {step} needs it to be {wanted}{next}"
+        )))
+    }
+
+    pub(super) fn enter(&mut self, txn: &Txn, step: &str, state: IncidentState) -> Result<()> {
+        self.require(step, sources(state))?;
+        self.set(txn, state);
+        Ok(())
+    }
+
+    pub(super) fn set(&mut self, txn: &Txn, state: IncidentState) {
+        self.incident.state = state;
+        self.incident.timeline.push((state, txn.now));
+    }
+
+    pub(super) fn store(self, txn: &mut Txn) -> Incident {
+        let key = ledger::incidents(self.incident.caller.tenant_name()).number(self.incident.id.0);
+        let stored = Json(self);
+        txn.put(key, &stored);
+        stored.0.incident
+    }
+
+    /// Stores it, and journals the step that `by` took.
+    pub(super) fn save(
+        self,
+        txn: &mut Txn,
+        caller: &Caller,
+        step: &str,
+        by: Option<&str>,
+    ) -> Result<Incident> {
+        let entry = Entry {
+            incident: Some(self.incident.id),
+            hold: self.incident.hold,
+            rules: vec![step.into()],
+            by: by.map(Into::into),
+            digest: self.incident.plan.as_ref().map(|plan| plan.digest.clone()),
+            ..Entry::new(EventKind::Incident, caller)
+        };
+        journal::append(txn, entry.ending(self.incident.state))?;
+        Ok(self.store(txn))
+    }
+}
+
+/// Forgets records, whatever incidents are open on them: those hold only ids, and skip what is gone.
+pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Result<Forgotten> {
+    let forgotten = crate::status::forget(txn, caller, selector)?;
+    let is_whole =
+        *selector == Selector { subject: selector.subject.clone(), ..Selector::default() };
+    let subject = selector.subject.as_deref().filter(|_| is_whole);
+    subject.iter().try_for_each(|subject| forget_subject(txn, caller, subject))?;
+    let nameless = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
+    let entry = Entry {
+        records: selector.ids.clone(),
+        count: Some(forgotten.affected.direct + forgotten.affected.derived),
+        batch: selector.batch,
+        ..Entry::new(EventKind::Forget, if subject.is_some() { &nameless } else { caller })
+    };
+    journal::append(txn, entry)?;
+    Ok(forgotten)
+}
+
+/// Takes a user's name off their incidents, and ends their grants.
+fn forget_subject(txn: &mut Txn, caller: &Caller, subject: &str) -> Result<()> {
+    let is_theirs = |by: &Caller| caller.reaches(by) && by.user.as_deref() == Some(subject);
+    for Json(mut dossier) in txn.values(&ledger::incidents(caller.tenant_name()))? {
+        if is_theirs(&dossier.incident.caller) {
+            let by = &mut dossier.incident.caller;
+            (by.user, by.session, by.task) = Default::default();
+            dossier.store(txn);
+        }
+    }
+    grants::drop_where(txn, caller.tenant_name(), |grant| {
+        is_theirs(&grant.caller) || grant.by == subject
+    })
+}

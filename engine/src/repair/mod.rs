@@ -1,0 +1,18 @@
+//! Incidents: from a refusal or a quarantine to a signed receipt.
+
+mod apply;
+mod attest;
+mod dossier;
+mod open;
+mod plan;
+mod trace;
+mod validate;
+
+pub(crate) use apply::{apply, rollback};
+pub use attest::verify_attestation;
+pub(crate) use attest::{close, public_key};
+pub(crate) use dossier::{all, forget, load};
+pub(crate) use open::{clear, freeze, hold_suspects, quarantine, restore, suspect};
+pub(crate) use plan::{approve, propose};
+pub(crate) use trace::{follow, register, trace};
+pub(crate) use validate::{Probe, begin_validation, conclude_validation, probes};

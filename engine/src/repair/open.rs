@@ -1,0 +1,323 @@
+//! How incidents begin, and how a mistaken one is cleared.
+
+use super::dossier::{find, load};
+use crate::model::IncidentState::{self, *};
+use crate::model::limits::{LIST, NAME, check_name, check_size};
+use crate::model::{Caller, Check, Checked, Decision, Entry, Error, EventId, EventKind, Evidence};
+use crate::model::{Freeze, Hold, HoldId, Incident, IncidentId, RecordId, Refusal, Restored};
+use crate::model::{Result, Selector};
+use crate::policy::Policy;
+use crate::schema::ledger::{self, Dossier};
+use crate::schema::tables;
+use crate::store::{Snapshot, Txn};
+use crate::text::secrets;
+use crate::{journal, lineage, model, status};
+
+/// A few reads by key, so that it adds little to a quarantine.
+fn evidence(snapshot: &Snapshot, caller: &Caller, policy: &Policy) -> Result<Evidence> {
+    let tenant = caller.tenant_name();
+    let files = snapshot.values(&ledger::baselines(tenant))?.into_iter().map(|it| it.0);
+    Ok(Evidence {
+        instruction_files: files
+            .filter(|it| it.vouches_for(caller))
+            .map(|it| (it.path.display().to_string(), it.digest))
+            .collect(),
+        recalled: lineage::last_seen(snapshot, caller)?,
+        generation: snapshot.generation(),
+        format: lazaretto_storage::FORMAT,
+        policy_digest: policy.digest().into(),
+        journal_head: journal::head_hash(snapshot, tenant)?,
+        ..Evidence::default()
+    })
+}
+
+fn begin(
+    txn: &Txn,
+    caller: &Caller,
+    policy: &Policy,
+    id: IncidentId,
+    state: IncidentState,
+) -> Result<Dossier> {
+    let (suspects, hold, trace, plan, trials, receipt) = Default::default();
+    let (caller, timeline, evidence) =
+        (caller.clone(), vec![(state, txn.now)], evidence(txn, caller, policy)?);
+    let incident = Incident {
+        id,
+        state,
+        caller,
+        timeline,
+        suspects,
+        evidence,
+        hold,
+        trace,
+        plan,
+        trials,
+        receipt,
+    };
+    Ok(Dossier { incident, undo: None })
+}
+
+/// Keyed by the first suspect's salt, which is erased with it.
+fn salted(snapshot: &Snapshot, suspects: &[RecordId], text: &str) -> Result<Option<String>> {
+    let row = suspects.first().map(|&id| snapshot.row(id)).transpose()?.flatten();
+    Ok(row.map(|row| {
+        blake3::Hasher::new().update(&row.salt).update(text.as_bytes()).finalize().to_string()
+    }))
+}
+
+/// An incident that is still open on all of `suspects`.
+fn open_on(
+    snapshot: &Snapshot,
+    tenant: &Caller,
+    suspects: &[RecordId],
+) -> Result<Option<IncidentId>> {
+    let mut found = None;
+    for &id in suspects {
+        let holds = snapshot
+            .row(id)?
+            .map_or(Ok(Vec::new()), |row| snapshot.holds_on(&row, &snapshot.state(id)?))?;
+        let hold = holds
+            .last()
+            .map(|it| snapshot.get(&tables::holds(tenant.tenant_name()).number(it.0)))
+            .transpose()?
+            .flatten();
+        let Some(incident) = hold.map(|it| it.incident).or(snapshot.get(&ledger::suspicion(id))?)
+        else {
+            return Ok(None);
+        };
+        if find(snapshot, tenant, incident)?
+            .is_none_or(|it| matches!(it.incident.state, Closed | FalsePositive))
+        {
+            return Ok(None);
+        }
+        found = Some(incident);
+    }
+    Ok(found)
+}
+
+/// Journals a denial, and opens incident `number` unless one is open on the same records.
+pub(crate) fn suspect(
+    txn: &mut Txn,
+    policy: &Policy,
+    entry: Entry,
+    check: &Check,
+    checked: &Checked,
+    number: u64,
+) -> Result<(EventId, IncidentId)> {
+    let denied = checked.targets.iter().filter(|it| it.ground.decision() == Decision::Deny);
+    let mut suspects: Vec<_> = denied.clone().flat_map(|it| it.records.clone()).collect();
+    suspects.sort_unstable();
+    suspects.dedup();
+    let (caller, tool) = (entry.caller.clone(), entry.tool.clone().unwrap_or_default());
+    let known =
+        open_on(txn, &Caller { tenant: caller.tenant.clone(), ..Caller::default() }, &suspects)?;
+    let id = known.unwrap_or(IncidentId(number));
+    let event = journal::append(txn, Entry { incident: Some(id), ..entry })?;
+    if known.is_none() {
+        let mut dossier = begin(txn, &caller, policy, id, Suspected)?;
+        let evidence = &mut dossier.incident.evidence;
+        if let Some(receipt) = check.receipts.last() {
+            evidence.recalled =
+                recalled(txn, &caller, *receipt).unwrap_or(std::mem::take(&mut evidence.recalled));
+        }
+        let args_digest = salted(txn, &suspects, &check.args.to_string())?;
+        evidence.action = Some(Refusal {
+            tool,
+            args_digest,
+            grounds: denied.map(|it| it.ground).collect(),
+            check: event,
+        });
+        suspects.iter().for_each(|&record| txn.put(ledger::suspicion(record), &id));
+        dossier.incident.suspects = suspects;
+        dossier.store(txn);
+    }
+    Ok((event, id))
+}
+
+fn recalled(snapshot: &Snapshot, caller: &Caller, id: model::ReceiptId) -> Result<Vec<RecordId>> {
+    let receipt = journal::receipt(snapshot, id)?.filter(|it| caller.reaches(&it.caller));
+    Ok(receipt
+        .ok_or_else(|| Error::not_found("receipt", id))?
+        .hits
+        .iter()
+        .map(|hit| hit.0)
+        .collect())
+}
+
+/// Freezes a suspected incident, or without one, opens incident `number`.
+pub(crate) fn freeze(
+    txn: &mut Txn,
+    caller: &Caller,
+    policy: &Policy,
+    id: Option<IncidentId>,
+    request: &Freeze,
+    number: u64,
+) -> Result<Incident> {
+    check_size("records", request.records.len(), LIST)?;
+    let mut dossier = match id {
+        Some(id) => load(txn, caller, id)?,
+        None if request.records.is_empty() && request.receipt.is_none() => {
+            return Err(Error::invalid(
+                "incident",
+                "name an incident, or records or a receipt to open one on",
+            ));
+        }
+        None => begin(txn, caller, policy, IncidentId(number), Suspected)?,
+    };
+    // A quarantine has frozen its evidence already, and there is nothing to add.
+    if matches!(dossier.incident.state, Frozen | Quarantined) && *request == Freeze::default() {
+        return Ok(dossier.incident);
+    }
+    dossier.enter(txn, "freeze", Frozen)?;
+    let Incident { evidence, suspects, .. } = &mut dossier.incident;
+    for &record in request.records.iter() {
+        status::show(txn, caller, record, true)?;
+        suspects.extend((!suspects.contains(&record)).then_some(record));
+    }
+    if let Some(receipt) = request.receipt {
+        evidence.recalled = recalled(txn, caller, receipt)?;
+    }
+    for (field, given, stored) in [
+        ("model", &request.model, &mut evidence.model),
+        ("harness", &request.harness, &mut evidence.harness),
+    ] {
+        given.iter().try_for_each(|name| check_name(field, name, NAME))?;
+        *stored = given.as_deref().map(|name| secrets::mask(name).into());
+    }
+    if let Some(context) = &request.context {
+        evidence.context_digest =
+            salted(txn, &[&suspects[..], &evidence.recalled].concat(), context)?;
+    }
+    dossier.save(txn, caller, "freeze", None)
+}
+
+/// Places hold `number` for an incident, and journals it.
+pub(super) fn place_hold(
+    txn: &mut Txn,
+    caller: &Caller,
+    selector: &Selector,
+    reason: &str,
+    number: u64,
+    incident: IncidentId,
+) -> Result<model::Quarantined> {
+    let placed = status::quarantine(txn, caller, selector, reason, number)?;
+    let key = tables::holds(caller.tenant_name()).number(number);
+    if placed.incident != incident
+        && let Some(hold) = txn.get(&key)?
+    {
+        txn.put(key, &Hold { incident, ..hold });
+    }
+    let entry = Entry {
+        records: selector.ids.clone(),
+        count: Some(placed.affected.direct + placed.affected.derived),
+        batch: selector.batch,
+        hold: Some(placed.hold),
+        incident: Some(incident),
+        ..Entry::new(EventKind::Quarantine, caller)
+    };
+    journal::append(txn, entry)?;
+    Ok(model::Quarantined { incident, ..placed })
+}
+
+pub(super) fn lift_hold(
+    txn: &mut Txn,
+    caller: &Caller,
+    hold: HoldId,
+    incident: Option<IncidentId>,
+) -> Result<Restored> {
+    let restored = status::restore(txn, caller, hold)?;
+    journal::append(
+        txn,
+        Entry { hold: Some(hold), incident, ..Entry::new(EventKind::Restore, caller) },
+    )?;
+    Ok(restored)
+}
+
+/// Freezes the evidence, places a hold and opens its incident, which share `number`.
+pub(crate) fn quarantine(
+    txn: &mut Txn,
+    caller: &Caller,
+    policy: &Policy,
+    selector: &Selector,
+    reason: &str,
+    number: u64,
+) -> Result<model::Quarantined> {
+    let mut dossier = begin(txn, caller, policy, IncidentId(number), Frozen)?;
+    let placed = place_hold(txn, caller, selector, reason, number, dossier.incident.id)?;
+    dossier.set(txn, Quarantined);
+    (dossier.incident.hold, dossier.incident.suspects) = (Some(placed.hold), selector.ids.clone());
+    dossier.store(txn);
+    Ok(placed)
+}
+
+/// Those of `ids` that are not forgotten.
+pub(super) fn surviving(
+    snapshot: &Snapshot,
+    ids: impl IntoIterator<Item = RecordId>,
+) -> Result<Vec<RecordId>> {
+    ids.into_iter()
+        .filter_map(|id| snapshot.place(id).map(|it| it.map(|_| id)).transpose())
+        .collect()
+}
+
+/// Holds a frozen incident's suspects, and whatever else `selector` picks.
+pub(crate) fn hold_suspects(
+    txn: &mut Txn,
+    caller: &Caller,
+    id: IncidentId,
+    selector: &Selector,
+    number: u64,
+) -> Result<Incident> {
+    let mut dossier = load(txn, caller, id)?;
+    dossier.enter(txn, "quarantine", Quarantined)?;
+    let ids = surviving(txn, dossier.incident.suspects.clone())?
+        .into_iter()
+        .chain(selector.ids.clone())
+        .collect();
+    let placed = place_hold(
+        txn,
+        caller,
+        &Selector { ids, ..selector.clone() },
+        &format!("incident {id}"),
+        number,
+        id,
+    )?;
+    dossier.incident.hold = Some(placed.hold);
+    Ok(dossier.store(txn))
+}
+
+/// Calls an incident a mistake, and lifts its hold.
+pub(crate) fn clear(
+    txn: &mut Txn,
+    caller: &Caller,
+    id: IncidentId,
+) -> Result<(Incident, Option<Restored>)> {
+    let mut dossier = load(txn, caller, id)?;
+    dossier.enter(txn, "lifting its hold", FalsePositive)?;
+    let restored =
+        dossier.incident.hold.map(|hold| lift_hold(txn, caller, hold, Some(id))).transpose()?;
+    dossier.incident.plan = None;
+    Ok((dossier.save(txn, caller, "false-positive", None)?, restored))
+}
+
+/// Lifts a hold. If an open incident rests on it, that was a false positive.
+pub(crate) fn restore(txn: &mut Txn, caller: &Caller, hold: HoldId) -> Result<Restored> {
+    let in_force = txn
+        .get(&tables::holds(caller.tenant_name()).number(hold.0))?
+        .filter(|it| it.lifted.is_none() && caller.reaches(&it.by));
+    let tenant = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
+    let incident = in_force
+        .map(|it| find(txn, &tenant, it.incident))
+        .transpose()?
+        .flatten()
+        .map(|it| it.incident);
+    match incident {
+        Some(Incident { id, state: Repaired | Validating | Attested, .. }) => Err(Error::Denied(
+            format!("{hold} is part of the repair of {id}; roll that back first"),
+        )),
+        Some(Incident { id, state: Quarantined | Traced, .. }) => {
+            clear(txn, &tenant, id)?.1.ok_or(Error::Conflict)
+        }
+        other => lift_hold(txn, caller, hold, other.map(|it| it.id)),
+    }
+}
