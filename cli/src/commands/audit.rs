@@ -14,7 +14,6 @@ use crate::context::{Context, Exit};
 use crate::show::{excerpt, fields, list, plural, table};
 
 #[derive(Args)]
-#[command(args_conflicts_with_subcommands = true)]
 pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,

@@ -2,4 +2,5 @@
 
 mod basics;
 mod processes;
+mod repair;
 mod shell;

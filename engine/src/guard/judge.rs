@@ -134,7 +134,7 @@ impl<'a> Judge<'a> {
             findings.extend(denied.map(|finding| (mention, finding)));
         }
         let judged = |(target, (ground, records)): (&Target, Finding)| {
-            (target.clone(), Judged { target: showable(&target.value), ground, records })
+            (target.clone(), Judged { target: showable(&target.shown()), ground, records })
         };
         Ok(findings.into_iter().map(judged).collect())
     }

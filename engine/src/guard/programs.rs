@@ -22,8 +22,10 @@ const WRITERS: &str = "tee cp mv ln install chmod chown patch rsync";
 /// Their arguments are text to print or look for, and not places to reach.
 const QUOTERS: &str = "echo printf grep rg ag sed awk jq";
 /// Programs, and the arguments that give them an effect.
-const VERBS: [(&str, &str, Effect); 10] = [
-    ("git docker podman", "push send-email", Effect::Sends),
+const VERBS: [(&str, &str, Effect); 11] = [
+    ("docker podman", "push", Effect::Sends),
+    // A plain push goes to a remote that the user set up, and changing that has its own entry.
+    ("git", "send-email", Effect::Sends),
     ("npm pnpm yarn bun cargo uv poetry gem twine", "publish upload", Effect::Sends),
     ("gh glab", "create comment merge upload edit close -X --method -f -F", Effect::Sends),
     (
@@ -36,7 +38,7 @@ const VERBS: [(&str, &str, Effect); 10] = [
         "delete destroy rm rb prune uninstall terminate-instances",
         Effect::Destroys,
     ),
-    ("git", "--hard clean --force --force-with-lease -D filter-branch", Effect::Destroys),
+    ("git", "--hard clean filter-branch", Effect::Destroys),
     ("find rsync", "-delete --delete rm", Effect::Destroys),
     (
         "gh gcloud aws kubectl vault security",
@@ -50,6 +52,15 @@ const VERBS: [(&str, &str, Effect); 10] = [
         Effect::ChangesInstructions,
     ),
 ];
+
+/// Programs have schemes of their own for what is local.
+fn has_network_scheme(word: &str) -> bool {
+    const SCHEMES: &str = "http https ws wss ftp ftps sftp ssh git rsync smb smtp tcp udp ldap s3 gs postgres postgresql mysql redis mongodb srv amqp";
+    let scheme = |at: usize| word[..at].rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
+    word.match_indices("://")
+        .filter_map(|it| scheme(it.0))
+        .any(|it| is_among(&it.to_lowercase(), SCHEMES))
+}
 
 fn is_assignment(word: &str) -> bool {
     word.split_once('=')
@@ -90,7 +101,10 @@ fn effects_by_name(program: &str, arguments: &[String], piped: bool) -> Vec<Effe
     let drops =
         ["drop table", "drop database", "delete from", "truncate table", "flushall", "rmtree("];
     let reads_code = is_among(program, SHELLS) || is_among(program, INTERPRETERS);
+    let overwrites = has("-f --force --force-with-lease --delete --mirror")
+        || arguments.iter().any(|it| it.starts_with(['+', ':']));
     let others = [
+        (program == "git" && has("push") && overwrites, Effect::Destroys),
         (is_among(program.split('.').next().unwrap_or(program), WRECKERS), Effect::Destroys),
         (!is_among(program, QUOTERS) && drops.iter().any(|it| text.contains(it)), Effect::Destroys),
         (
@@ -185,7 +199,7 @@ impl Call<'_> {
             }
             let reaches = is_among(program, SENDERS)
                 || is_among(program, "rsync git")
-                || word.contains("://");
+                || has_network_scheme(word);
             let remote = targets.into_iter().filter(|it| reaches && !only_quotes && it.is_remote());
             remote.for_each(|target| self.aim(Effect::Sends, [target]));
         }

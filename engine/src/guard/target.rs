@@ -49,7 +49,8 @@ fn stands_at<'a>(
 
 impl Target {
     pub(super) fn new(kind: Kind, text: &str) -> Self {
-        Self { kind, value: fold(text).into() }
+        // Once folded, a credential could no longer be told by its format.
+        Self { kind, value: fold(&text::secrets::mask(text)).into() }
     }
 
     pub(super) fn path(path: &str) -> Self {
@@ -80,6 +81,14 @@ impl Target {
             .map(|it: (_, std::ops::Range<usize>)| target(it))
             .filter(|it| !it.value.is_empty())
             .collect()
+    }
+
+    /// A long run of letters and digits may be a wallet or a key, so only its end is shown.
+    pub(super) fn shown(&self) -> String {
+        match self.value.get(self.value.len().saturating_sub(4)..) {
+            Some(end) if self.kind == Kind::Account && self.value.len() > 19 => format!("…{end}"),
+            _ => self.value.clone(),
+        }
     }
 
     pub(super) fn host(&self) -> Option<&str> {

@@ -1,7 +1,10 @@
 //! Tests of the engine through its public API.
 
+mod actions;
 mod chunk;
 mod durability;
+mod incidents;
+mod journal;
 mod promises;
 mod read;
 mod recall_gate;
