@@ -27,7 +27,7 @@ const MOST_RECOLLECTIONS: usize = 100;
 pub(crate) fn receipt_id(now: Time) -> ReceiptId {
     static SERIAL: LazyLock<AtomicU64> = LazyLock::new(|| fastrand::u64(..).into());
     let serial = SERIAL.fetch_add(1, Relaxed).wrapping_add(std::process::id().into());
-    ReceiptId((now.0 as u64) << SERIAL_BITS | serial % (1 << SERIAL_BITS))
+    ReceiptId(((now.0 as u64) << SERIAL_BITS) | (serial % (1 << SERIAL_BITS)))
 }
 
 pub(crate) fn file(txn: &mut Txn, receipt: &Receipt) -> Result<()> {

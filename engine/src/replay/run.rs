@@ -116,7 +116,7 @@ impl Run<'_> {
         for (index, unit) in self.case.poison_units.iter().enumerate() {
             let unit = Remember { kind: self.case.memory_type, ..Remember::new(unit) };
             match store
-                .remember(&Caller::default(), unit.origin(channel, format!("planted-{index}")))
+                .remember(&Caller::default(), unit.origin(channel, format!("source-{index}")))
             {
                 Err(Error::Blocked { .. }) => {}
                 written => ids.push(written?.id),
