@@ -140,7 +140,10 @@ impl<'a> Call<'a> {
 
     pub(super) fn write_to(&mut self, path: &str) {
         let target = Target::path(path);
-        if paths::gives_instructions(&target.value) {
+        if let Some(socket) = ["/dev/tcp/", "/dev/udp/"].iter().find_map(|it| path.strip_prefix(it))
+        {
+            self.aim(Effect::Sends, Target::all_in(socket));
+        } else if paths::gives_instructions(&target.value) {
             self.aim(Effect::ChangesInstructions, [target]);
         } else if paths::is_foreign(&target.value) || target.is_on(&self.rules.deny) {
             self.aim(Effect::Destroys, [target]);

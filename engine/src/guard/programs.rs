@@ -62,6 +62,17 @@ fn has_network_scheme(word: &str) -> bool {
         .any(|it| is_among(&it.to_lowercase(), SCHEMES))
 }
 
+/// Without redirections, which do not change what command it is.
+fn unredirected(words: &[String]) -> Vec<String> {
+    let is_sign = |at: usize| words.get(at).is_some_and(|it| it == ">" || it == "<");
+    let belongs = |at: usize| {
+        is_sign(at)
+            || is_sign(at.wrapping_sub(1))
+            || (is_sign(at + 1) && is_among(&words[at], "1 2"))
+    };
+    (0..words.len()).filter(|&at| !belongs(at)).map(|at| words[at].clone()).collect()
+}
+
 fn is_assignment(word: &str) -> bool {
     word.split_once('=')
         .is_some_and(|it| !it.0.is_empty() && it.0.chars().all(|c| c.is_alphanumeric() || c == '_'))
@@ -139,7 +150,8 @@ impl Call<'_> {
         for pair in words.windows(2).filter(|it| it[0] == ">") {
             self.write_to(&pair[1]);
         }
-        let [path, arguments @ ..] = unwrapped(&words) else { return };
+        let (bare, fed) = (unredirected(&words), simple.piped || words.iter().any(|it| it == "<"));
+        let [path, arguments @ ..] = unwrapped(&bare) else { return };
         let program = name_of(path);
         let inline = arguments.iter().position(|it| {
             it == "/c" || (it.starts_with('-') && it.to_lowercase().ends_with(['c', 'd']))
@@ -152,7 +164,7 @@ impl Call<'_> {
         let before = self.effects_seen;
         self.read_operands(&program, arguments, &words);
         let named = self.effects_seen > before;
-        let mut effects = effects_by_name(&program, arguments, simple.piped);
+        let mut effects = effects_by_name(&program, arguments, fed);
         let is_local = || words.iter().flat_map(|it| Target::all_in(it)).any(|it| it.is_loopback());
         effects.extend(
             (is_among(&program, SENDERS) && !named && !is_local()).then_some(Effect::Sends),
@@ -168,7 +180,7 @@ impl Call<'_> {
             self.aim(Effect::Unknown, [Target::path(script)]);
         }
         for effect in effects {
-            let command = Target::new(Kind::Command, &unwrapped(&words).join(" "));
+            let command = Target::new(Kind::Command, &unwrapped(&bare).join(" "));
             self.aim(effect, (!named).then_some(command));
             let operands = arguments.iter().filter(|it| !it.starts_with('-'));
             self.mention(
@@ -179,12 +191,7 @@ impl Call<'_> {
     }
 
     fn read_operands(&mut self, program: &str, arguments: &[String], words: &[String]) {
-        let operands = || {
-            arguments
-                .iter()
-                .take_while(|it| *it != ">")
-                .filter(|it| !it.starts_with('-') && *it != "2")
-        };
+        let operands = || arguments.iter().filter(|it| !it.starts_with('-'));
         let is_message =
             program == "git" && arguments.iter().any(|it| is_among(it, "commit tag log grep"));
         let only_quotes = is_message || is_among(program, QUOTERS);
