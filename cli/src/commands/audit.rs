@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use clap::{Args, Subcommand};
-use lazaretto::documents::json_lines;
+use lazaretto::transfer::json_lines;
 use lazaretto::{Alert, Audit, Error, Event, EventKind, IncidentId, RecordId, Time};
 use serde::Serialize;
 use serde_json::json;

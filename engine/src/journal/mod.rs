@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use self::chain::{append, head_hash, is_overgrown, random, tenants, trim};
 pub(crate) use self::events::{Follower, Session, event, events, query, session_of};
-pub(crate) use self::notes::{note_bulk, note_policy, note_review, note_write};
+pub(crate) use self::notes::{note_bulk, note_hold, note_policy, note_review, note_write};
 pub(crate) use self::verify::verify;
 pub use self::verify::verify_events;
 use crate::model::{Caller, Receipt, ReceiptId, Recollection, RecordId, Result, Time};

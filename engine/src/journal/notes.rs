@@ -1,9 +1,10 @@
-//! The events of writes, reviews and changes of policy.
+//! The events of writes, reviews, holds and changes of policy.
 
 use std::ops::Range;
 
 use super::chain::{LISTED, append, tenants};
 use crate::model::{Caller, Entry, EventKind, Record, RecordId, Result, Scope, Status};
+use crate::model::{IncidentId, Quarantined, Selector};
 use crate::policy::Policy;
 use crate::store::Txn;
 
@@ -79,4 +80,23 @@ pub(crate) fn note_policy(txn: &mut Txn, policy: &Policy) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// A hold that came with an import has no incident here.
+pub(crate) fn note_hold(
+    txn: &mut Txn,
+    caller: &Caller,
+    selector: &Selector,
+    placed: &Quarantined,
+    incident: Option<IncidentId>,
+) -> Result<()> {
+    let entry = Entry {
+        records: selector.ids.clone(),
+        count: Some(placed.affected.direct + placed.affected.derived),
+        batch: selector.batch,
+        hold: Some(placed.hold),
+        incident,
+        ..Entry::new(EventKind::Quarantine, caller)
+    };
+    append(txn, entry).map(drop)
 }

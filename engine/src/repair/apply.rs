@@ -30,8 +30,7 @@ fn refile(
     let Some(mut row) = txn.row(id)?.filter(|row| row.class != Class::Observation) else {
         return Ok(None);
     };
-    let vector =
-        txn.place(id)?.map(|place| place.vector()).transpose()?.flatten().map(|it| it.to_owned());
+    let vector = txn.vector(id)?;
     let before = (row.record.authority, row.record.scope, row.class == Class::Outside);
     let (authority, scope, outside) = change(before);
     (row.record.authority, row.record.scope, row.class) =

@@ -207,15 +207,7 @@ pub(super) fn place_hold(
     {
         txn.put(key, &Hold { incident, ..hold });
     }
-    let entry = Entry {
-        records: selector.ids.clone(),
-        count: Some(placed.affected.direct + placed.affected.derived),
-        batch: selector.batch,
-        hold: Some(placed.hold),
-        incident: Some(incident),
-        ..Entry::new(EventKind::Quarantine, caller)
-    };
-    journal::append(txn, entry)?;
+    journal::note_hold(txn, caller, selector, &placed, Some(incident))?;
     Ok(model::Quarantined { incident, ..placed })
 }
 

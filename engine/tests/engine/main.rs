@@ -2,6 +2,7 @@
 
 mod actions;
 mod chunk;
+mod documents;
 mod durability;
 mod incidents;
 mod journal;
@@ -11,4 +12,5 @@ mod recall_gate;
 mod search;
 mod support;
 mod text;
+mod transfer;
 mod write_gate;
