@@ -27,19 +27,30 @@ mod store;
 mod journal;
 mod lineage;
 
+mod guard;
 mod recall;
 mod status;
 mod write;
 
+mod baselines;
 pub mod documents;
+mod monitor;
+mod repair;
 pub mod transfer;
 
 mod api;
 
+pub mod replay;
+
+pub use api::{Guard, Incidents, InstructionFiles, Journal};
 pub use api::{Lazaretto, Options, Reembed};
+pub use baselines::unowned_files;
 pub use documents::{Document, Excerpt, Ingest, Ingested, ReadDocument};
+pub use guard::scan;
+pub use journal::verify_events;
 pub use lazaretto_embed::ModelSpec;
 pub use lazaretto_storage::disk;
 pub use model::*;
 pub use policy::Policy;
+pub use repair::verify_attestation;
 pub use transfer::{Export, Exported, Import, Imported};

@@ -3,4 +3,5 @@
 mod basics;
 mod files;
 mod processes;
+mod repair;
 mod shell;

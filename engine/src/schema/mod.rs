@@ -3,6 +3,7 @@
 
 mod columns;
 pub(crate) mod documents;
+pub(crate) mod ledger;
 mod origin;
 mod row;
 pub(crate) mod tables;

@@ -55,7 +55,7 @@ fn fold_ascii(text: &str) -> String {
 }
 
 /// NFKC without invisible characters. Case and white space are kept.
-pub(super) fn compatible(text: &str) -> Cow<'_, str> {
+pub(crate) fn compatible(text: &str) -> Cow<'_, str> {
     if is_plain_ascii(text) {
         return Cow::Borrowed(text);
     }

@@ -1,8 +1,11 @@
 //! Tests of the engine through its public API.
 
+mod actions;
 mod chunk;
 mod documents;
 mod durability;
+mod incidents;
+mod journal;
 mod promises;
 mod read;
 mod recall_gate;

@@ -114,7 +114,8 @@ impl Standing {
                 if trusted { &whole_tenant } else { caller },
                 Selector { ids: ids.clone(), source, ..Selector::default() },
             );
-            status::quarantine(txn, by, &selector, &hold.reason, store.allocate(1))?;
+            let placed = status::quarantine(txn, by, &selector, &hold.reason, store.allocate(1))?;
+            crate::journal::note_hold(txn, by, &selector, &placed, None)?;
         }
         // The order of lines does not show a late approval, or a later version that was forgotten.
         for &(id, superseded) in self.versions.iter().filter(|it| it.1 || trusted) {
