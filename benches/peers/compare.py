@@ -58,8 +58,8 @@ class Peer:
     search: Callable[[Vectors, int], Rows]
 
 
-def build_faiss(name: str, layout: str, passages: Vectors) -> Peer:
-    index = faiss.index_factory(passages.shape[1], layout, faiss.METRIC_INNER_PRODUCT)
+def build_faiss(name: str, layout: str, metric: int, passages: Vectors) -> Peer:
+    index = faiss.index_factory(passages.shape[1], layout, metric)
     assert isinstance(index, faiss.IndexHNSW)
     index.hnsw.efConstruction = EF_CONSTRUCTION
     faiss.omp_set_num_threads(THREADS)
@@ -130,8 +130,9 @@ def compare_vectors(ours: Ours, corpus: Path) -> None:
     passages, queries = np.load(corpus / "passages.npy"), np.load(corpus / "queries.npy")
     truth = faiss.knn(queries, passages, K, faiss.METRIC_INNER_PRODUCT)[1]
     peers = [
-        build_faiss("faiss HNSW-SQ8", f"HNSW{M},SQ8", passages),
-        build_faiss("faiss HNSW-flat", f"HNSW{M},Flat", passages),
+        build_faiss("faiss HNSW-SQ8, L2", f"HNSW{M},SQ8", faiss.METRIC_L2, passages),
+        build_faiss("faiss HNSW-SQ8, dot", f"HNSW{M},SQ8", faiss.METRIC_INNER_PRODUCT, passages),
+        build_faiss("faiss HNSW-flat", f"HNSW{M},Flat", faiss.METRIC_INNER_PRODUCT, passages),
         build_hnswlib(passages),
     ]
     tuned = {peer.name: smallest_ef(peer, queries, truth) for peer in peers}

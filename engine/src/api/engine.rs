@@ -91,10 +91,7 @@ impl Engine {
         urgency: Urgency,
         fill: impl FnOnce(&mut Txn) -> Result<T>,
     ) -> Result<T> {
-        self.store.commit(urgency, |txn| {
-            self.deferred.file(txn)?;
-            fill(txn)
-        })
+        self.store.commit(urgency, |txn| self.deferred.file_before(txn, fill))
     }
 
     fn with_retention<T>(&self, work: impl FnOnce(&Config, &Retention) -> Result<T>) -> Result<T> {

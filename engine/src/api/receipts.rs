@@ -15,10 +15,15 @@ const MOST_DEFERRED: usize = 1024;
 pub(super) struct Deferred(Mutex<Vec<Receipt>>);
 
 impl Deferred {
-    pub(super) fn file(&self, txn: &mut Txn) -> Result<()> {
-        std::mem::take(&mut *self.0.lock())
-            .iter()
-            .try_for_each(|receipt| journal::file(txn, receipt))
+    /// Files them, then runs `fill`. If that fails, they go on waiting.
+    pub(super) fn file_before<T>(
+        &self,
+        txn: &mut Txn,
+        fill: impl FnOnce(&mut Txn) -> Result<T>,
+    ) -> Result<T> {
+        let receipts = std::mem::take(&mut *self.0.lock());
+        receipts.iter().try_for_each(|receipt| journal::file(txn, receipt))?;
+        fill(txn).inspect_err(|_| self.0.lock().extend(receipts))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -50,13 +55,16 @@ impl Engine {
             receipt.as_ref().map_or_else(|| journal::receipt_id(Time::now()), |receipt| receipt.id);
         let waiting = {
             let mut deferred = self.deferred.0.lock();
-            deferred.extend(receipt);
+            // Only a store that takes no write lets so many gather.
+            let has_room = deferred.len() < 2 * MOST_DEFERRED;
+            deferred.extend(receipt.filter(|_| has_room));
             deferred.len()
         };
         let fill = |txn: &mut Txn| {
-            self.deferred.file(txn)?;
-            lineage::expose(txn, caller, when, ids);
-            Ok(())
+            self.deferred.file_before(txn, |txn| {
+                lineage::expose(txn, caller, when, ids);
+                Ok(())
+            })
         };
         // Another process may write for this session next, so an exposure cannot wait.
         if exposes || waiting > MOST_DEFERRED {
