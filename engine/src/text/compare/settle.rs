@@ -23,8 +23,6 @@ pub fn model_may_settle(claim: (&str, &Statement), premise: (&str, &Statement)) 
     let readable = ours.iter().filter(|word| word.is_ascii()).count() * 2 > ours.len();
     let near_copy = copied as f32 >= NEAR_COPY * ours.len() as f32;
     let reordered = copied == ours.len() && ours.len() == theirs.len();
-    readable
-        && !reordered
-        && !(near_copy && ours.len() > SHORT_WORDS)
-        && !claim.1.differs_in_specifics(premise.1)
+    let easily_misjudged = reordered || (near_copy && ours.len() > SHORT_WORDS);
+    readable && !easily_misjudged && !claim.1.differs_in_specifics(premise.1)
 }
