@@ -13,14 +13,18 @@ use super::serve::Served;
 use crate::model::{Channel, Record, RecordId, Result, Standing, Withheld, WithheldReason};
 use crate::schema::Class;
 use crate::store::Search;
-use crate::text::compare::{Focus, Relation, Sketch, Statement, model_may_settle, relation};
+use crate::text::compare::{Focus, Relation, Sketch, Statement, model_may_settle, relations};
 
 /// Says, for each premise and claim, how the one bears on the other.
 pub(crate) type Judge<'a> = &'a dyn Fn(&[(&str, &str)]) -> Result<Vec<Relation>>;
 
-/// Texts further apart than this are not read against each other, if both are as trusted.
-const CLOSE: f32 = 0.6;
-/// Nor is the entailment model asked about them.
+/// Reading two texts against each other costs more than finding them, so they must be this close.
+const CLOSE: f32 = 0.75;
+/// Against the best claims of a class, a peer need only be this close, and a weaker source is read
+/// however far away: padding moves a vector at will.
+const CLOSE_TO_BEST: f32 = 0.6;
+const BEST: usize = 2;
+/// The entailment model is not asked about texts further apart than this.
 const CLOSE_FOR_MODEL: f32 = 0.5;
 /// From this length on, the same words from two sources are one text, copied.
 const MIRROR_BYTES: usize = 280;
@@ -32,6 +36,8 @@ pub(super) struct Member<'a> {
     pub(super) candidate: Candidate,
     pub(super) served: Served,
     vector: Option<VectorRef<'a>>,
+    /// Whether the model can read it, without which its vector says little.
+    legible: OnceCell<bool>,
     sketch: OnceCell<Sketch>,
     statement: OnceCell<Statement>,
 }
@@ -96,6 +102,15 @@ impl<'a> Claims<'a> {
         self.members[self.claims[claim].first].candidate
     }
 
+    /// Whether a candidate could be a vote for one of the untrusted claims so far, or against it.
+    pub(super) fn may_weigh_in(&self, candidate: &Candidate) -> Result<bool> {
+        let Some(vector) = self.search.place(&candidate.found).vector()? else { return Ok(true) };
+        let mut untrusted = (0..self.claims.len())
+            .map(|it| self.lead(it))
+            .filter(|it| it.candidate.class != Class::Trusted);
+        Ok(untrusted.any(|it| it.vector.is_none_or(|it| it.rough_cosine(vector) >= CLOSE)))
+    }
+
     /// Returns the new claim, unless the candidate only repeats one or is screened out.
     pub(super) fn add(&mut self, candidate: Candidate) -> Result<Option<usize>> {
         let place = self.search.place(&candidate.found);
@@ -108,14 +123,23 @@ impl<'a> Claims<'a> {
             });
             return Ok(None);
         }
-        let (sketch, statement) = Default::default();
-        let member = Member { candidate, served, vector: place.vector()?, sketch, statement };
+        let (legible, sketch, statement) = Default::default();
+        let member =
+            Member { candidate, served, vector: place.vector()?, legible, sketch, statement };
         let (index, new) = (self.members.len(), self.claims.len());
         let compared =
             |&old: &usize| old < MOST_COMPARED || self.lead(old).candidate.class < candidate.class;
-        let mut relations = Vec::new();
+        let (mut relations, mut seen) = (Vec::new(), [0; Class::ALL.len()]);
         for old in (0..new.min(2 * MOST_COMPARED)).filter(compared) {
-            let relation = self.relate(self.lead(old), &member)?;
+            let class = self.lead(old).candidate.class;
+            seen[class as usize] += 1;
+            let is_best = seen[class as usize] <= BEST || self.asked.request.quorum;
+            let least_cosine = match is_best {
+                true if class == candidate.class => CLOSE_TO_BEST,
+                true => -1.0,
+                false => CLOSE,
+            };
+            let relation = self.relate(self.lead(old), &member, least_cosine)?;
             relations.extend((relation != [Relation::Unknown; 2]).then_some((old, relation)));
         }
         self.members.push(member);
@@ -154,7 +178,7 @@ impl<'a> Claims<'a> {
     }
 
     /// How `b` bears on `a`, and how `a` bears on `b`.
-    fn relate(&self, a: &Member, b: &Member) -> Result<[Relation; 2]> {
+    fn relate(&self, a: &Member, b: &Member, least_cosine: f32) -> Result<[Relation; 2]> {
         let (slots, [ours, theirs]) = (&self.asked.policy.slots, [a.record(), b.record()]);
         let same_root = a.candidate.found.cell.root == b.candidate.found.cell.root;
         // Two places in documents are two things to cite.
@@ -180,13 +204,11 @@ impl<'a> Claims<'a> {
             return Ok([Relation::Unknown; 2]);
         }
         let cosine = a.vector.zip(b.vector).map(|(a, b)| a.rough_cosine(b));
-        // Padding moves a vector at will, so a weaker source is read against a stronger one regardless.
-        if peers && cosine.is_some_and(|cosine| cosine < CLOSE) {
+        let is_legible = || *a.legible.get_or_init(|| (self.asked.legibility)(&ours.text) > 0.5);
+        if cosine.is_some_and(|cosine| cosine < least_cosine) && is_legible() {
             return Ok([Relation::Unknown; 2]);
         }
-        let cosine = cosine.filter(|_| {
-            self.asked.similarity.unrelated.is_some() && (self.asked.legibility)(&ours.text) > 0.5
-        });
+        let cosine = cosine.filter(|_| self.asked.similarity.unrelated.is_some() && is_legible());
         let judge = self
             .asked
             .judge
@@ -199,7 +221,7 @@ impl<'a> Claims<'a> {
         let focus = self.focus.get_or_init(|| Focus::new(&self.asked.request.query));
         let [a, b] = [a, b]
             .map(|it| it.statement.get_or_init(|| Statement::with_focus(&it.record().text, focus)));
-        let mut relations = [relation(a, b, cosine), relation(b, a, cosine)];
+        let mut relations = relations(a, b, cosine);
         if let Some(judge) = judge.filter(|_| !relations.contains(&Relation::Conflicts)) {
             let pairs =
                 [(a, b, (&*theirs.text, &*ours.text)), (b, a, (&*ours.text, &*theirs.text))];

@@ -10,9 +10,6 @@ use crate::schema::Class;
 /// Slots that outside sources leave to relevant documents, however many of them there are.
 const KEPT_FOR_INSIDE: usize = 3;
 
-/// An outside hit below this share of the last slot's score is not even read for its vote.
-const NEARLY: f32 = 0.8;
-
 /// A claim's case for a slot.
 #[derive(Clone, Copy)]
 struct Contender {
@@ -49,6 +46,37 @@ fn fill(
         contenders.extend(claims.add(candidate)?.map(|claim| Contender { claim, within_share }));
     }
     Ok(())
+}
+
+/// Reads up to `most` outside candidates: those that could still take one of `k` slots from
+/// `inner`, and those that could change another claim's standing.
+fn outside_contenders(
+    claims: &mut Claims,
+    candidates: &[Candidate],
+    inner: &[Contender],
+    k: usize,
+    most: usize,
+) -> Result<Vec<Contender>> {
+    let is_trusted =
+        |claims: &Claims, claim: usize| claims.lead(claim).candidate.class == Class::Trusted;
+    let (mut outer, mut standing) = (Vec::new(), 0);
+    for &candidate in candidates {
+        if outer.len() == most {
+            break;
+        }
+        let is_ahead = |it: &&Contender| {
+            (standing > 0 && is_trusted(claims, it.claim))
+                || claims.candidate(it.claim).best_first(&candidate).is_lt()
+        };
+        let has_a_chance = inner.is_empty() || inner.iter().filter(is_ahead).count() + standing < k;
+        if (has_a_chance || claims.may_weigh_in(&candidate)?)
+            && let Some(claim) = claims.add(candidate)?
+        {
+            standing += usize::from(claims.claims[claim].opponents.is_empty());
+            outer.push(Contender { claim, within_share: true });
+        }
+    }
+    Ok(outer)
 }
 
 fn weigh(asked: &Asked, claims: &Claims) -> Vec<Weighed> {
@@ -115,13 +143,9 @@ pub(super) fn select(
     fill(&mut claims, &mut inner, &order, true, k + spare)?;
     fill(&mut claims, &mut inner, &inside.beyond, false, k)?;
     let inner_answers = trusted.answers || inside.answers;
-    let last_slot =
-        inner.get(k - 1).filter(|_| inner_answers).map(|it| claims.candidate(it.claim).score());
-    let counts =
-        |it: &&Candidate| it.named || last_slot.is_none_or(|score| it.score() >= NEARLY * score);
-    let outside_within: Vec<_> = outside.within.iter().filter(counts).copied().collect();
     if outside.answers {
-        fill(&mut claims, &mut outer, &outside_within, true, (k + spare).max(5))?;
+        let rivals = if inner_answers && !asked.request.quorum { &inner[..] } else { &[] };
+        outer = outside_contenders(&mut claims, &outside.within, rivals, k, (k + spare).max(5))?;
     }
     if !inner_answers && is_lone(&outside) {
         fill(&mut claims, &mut outer, &outside.beyond, false, k)?;

@@ -46,15 +46,23 @@ pub enum Relation {
 /// `cosine` is the similarity of the whole texts' vectors, if there are any. It never makes a pair agree: it only lets a
 /// closer pair differ a little more in wording and still conflict.
 pub fn relation(a: &Statement, b: &Statement, cosine: Option<f32>) -> Relation {
+    undirected(a, b, cosine).unwrap_or_else(|| directed(a, b))
+}
+
+/// [`relation`] of `a` and `b`, then of `b` and `a`, for less than the two would cost.
+pub fn relations(a: &Statement, b: &Statement, cosine: Option<f32>) -> [Relation; 2] {
+    undirected(a, b, cosine).map_or_else(|| [directed(a, b), directed(b, a)], |both| [both; 2])
+}
+
+fn undirected(a: &Statement, b: &Statement, cosine: Option<f32>) -> Option<Relation> {
     if a.is_copy_of(b) {
-        Relation::Agrees
-    } else if conflict::conflicts(a, b, cosine) {
-        Relation::Conflicts
-    } else if support::supports(b, a) {
-        Relation::Agrees
-    } else {
-        Relation::Unknown
+        return Some(Relation::Agrees);
     }
+    conflict::conflicts(a, b, cosine).then_some(Relation::Conflicts)
+}
+
+fn directed(a: &Statement, b: &Statement) -> Relation {
+    if support::supports(b, a) { Relation::Agrees } else { Relation::Unknown }
 }
 
 /// Whether two values are the same numbers, dates and addresses, in the same order, and nothing else.
