@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lazaretto_index::text::{QueryTerm, idf, query_terms};
+use lazaretto_index::text::query_terms;
 
 use crate::model::{Caller, ReceiptId, RecordId, Result, Scope};
 use crate::schema::tables::{self, Key};
@@ -22,8 +22,6 @@ const MOST_SENTENCES: usize = 512;
 const MOST_EXPOSED: usize = 100_000;
 /// A long page holds most words somewhere, so it counts with only this many passages.
 const PASSAGES: usize = 2;
-/// As if the store had this many more rows, so that a nearly empty one weighs words evenly.
-const UNSEEN_ROWS: u64 = 50;
 
 fn session_key(caller: &Caller) -> Key<Vec<RecordId>> {
     let session = Partition::for_caller(Scope::Session, caller);
@@ -78,10 +76,7 @@ pub(crate) fn exposed_parents(
     let (views, terms) = (snapshot.stored(caller.tenant_name(), Some(&[]))?, query_terms(new_text));
     let search = Search::new(&views, Query { terms: &terms, vector: None, exact: false })?;
     let items = locate(snapshot, &search, ids)?;
-    let (rows, holding) = search.frequencies(Class::Observation);
-    let weigh =
-        |(term, &count): (&QueryTerm, &u64)| term.weight * idf(count.max(1), rows + UNSEEN_ROWS);
-    let weights: Vec<f32> = terms.iter().zip(holding).map(weigh).collect();
+    let weights = search.coverage_weights(Class::Observation);
     let only = |part: &str| {
         let mut kept = vec![0.0; terms.len()];
         for term in query_terms(part) {

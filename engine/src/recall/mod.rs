@@ -71,7 +71,7 @@ pub(crate) fn parts(request: &Recall) -> Result<Vec<&str>> {
     Ok(parts)
 }
 
-/// The recallable rows in the caller's scope that pass the request's conditions and `more`.
+/// The recallable rows in the caller's scope that pass the request's conditions.
 fn views<'a>(
     snapshot: &'a Snapshot,
     caller: &Caller,

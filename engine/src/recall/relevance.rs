@@ -1,12 +1,9 @@
 //! Whether a row bears on a query at all, and whether it is evidence enough to answer from.
 
-use lazaretto_index::text::{idf, is_mostly_unspaced};
+use lazaretto_index::text::is_mostly_unspaced;
 
 use super::ranking::{Candidate, Ranker};
 use crate::model::Result;
-
-/// As if the store had this many more rows, so that a nearly empty one weighs words evenly.
-const UNSEEN_ROWS: u64 = 50;
 
 /// What counts as evidence, in a store of one row and of a hundred or more. Set so that about one
 /// answerable question in a hundred is lost.
@@ -63,13 +60,13 @@ impl Ranker<'_> {
 
     /// The share of the query's IDF weight that a row holds, and that weight in rare words.
     fn coverage(&self, candidate: &Candidate) -> Result<(f32, f32)> {
-        let (rows, holding) = self.search.frequencies(candidate.class);
-        let weight =
-            |term: usize| self.terms[term].weight * idf(holding[term].max(1), rows + UNSEEN_ROWS);
-        let mut covered = 0.0;
-        self.search.matches(&[candidate.found], |_, term| covered += weight(term))?;
-        let total: f32 = (0..self.terms.len()).map(weight).sum();
-        Ok((covered / total.max(f32::MIN_POSITIVE), covered / idf(1, rows + UNSEEN_ROWS)))
+        let (weights, mut covered) = (self.search.coverage_weights(candidate.class), 0.0);
+        self.search.matches(&[candidate.found], |_, term| covered += weights[term])?;
+        let total: f32 = weights.iter().sum();
+        Ok((
+            covered / total.max(f32::MIN_POSITIVE),
+            covered / self.search.rarity(candidate.class, 1),
+        ))
     }
 
     /// Whether a row's words could match the query's at all.

@@ -10,6 +10,9 @@ use super::view::View;
 use crate::model::Result;
 use crate::schema::{Cell, Class};
 
+/// As if the store had this many more rows, so that a nearly empty one weighs words evenly.
+const UNSEEN_ROWS: u64 = 50;
+
 pub(crate) struct Query<'a> {
     pub(crate) terms: &'a [QueryTerm],
     pub(crate) vector: Option<VectorRef<'a>>,
@@ -77,6 +80,17 @@ impl<'a> Search<'a> {
     pub(crate) fn frequencies(&self, class: Class) -> (u64, &[u64]) {
         let statistics = self.statistics(class);
         (statistics.rows, &statistics.holding)
+    }
+
+    /// What each term counts for in the share of a text that a row covers.
+    pub(crate) fn coverage_weights(&self, class: Class) -> Vec<f32> {
+        let terms = self.query.terms.iter().zip(&self.statistics(class).holding);
+        terms.map(|(term, &count)| term.weight * self.rarity(class, count)).collect()
+    }
+
+    /// The coverage weight of a word that `holding` rows hold.
+    pub(crate) fn rarity(&self, class: Class, holding: u64) -> f32 {
+        idf(holding.max(1), self.statistics(class).rows + UNSEEN_ROWS)
     }
 
     pub(crate) fn place(&self, found: &Found) -> Place<'a> {

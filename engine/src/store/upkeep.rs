@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use lazaretto_index::vector::Quantized;
-use lazaretto_storage::{Batch, Edit, Storage};
+use lazaretto_storage::{Batch, Edit};
 
 use super::commit::Store;
 use super::merge::merge;
@@ -76,7 +76,7 @@ impl Snapshot {
                 return Ok(Some(Job::Graph(segment.clone())));
             }
         }
-        Ok(Storage::runs_are_due(&self.version).then_some(Job::Runs))
+        Ok(self.tables_are_due().then_some(Job::Runs))
     }
 
     /// How many rows have no vector.
@@ -123,7 +123,7 @@ impl Store {
     }
 
     pub(crate) fn tidy_tables(&self, retention: &Retention) -> Result<()> {
-        if Storage::runs_are_due(&*self.storage.version()?)
+        if self.snapshot()?.tables_are_due()
             && let Some(_lock) = self.storage.upkeep(false)?
         {
             self.merge_runs(false, retention)?;

@@ -1,5 +1,6 @@
 //! One record, with everything that the gate can check.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use lazaretto_index::text::query_terms;
@@ -14,7 +15,7 @@ use crate::policy::Policy;
 use crate::schema::tables::Stage;
 use crate::schema::{Class, Partition, root_of};
 use crate::store::{Query, Search, Snapshot, Txn};
-use crate::text::compare::{Relation, Statement, relation};
+use crate::text::compare::{Focus, Relation, Statement, relation};
 
 /// The trusted records nearest in words that an untrusted text is compared with.
 const COMPARED: usize = 3;
@@ -34,9 +35,11 @@ fn contradicts_trusted(snapshot: &Snapshot, caller: &Caller, text: &str) -> Resu
     views.retain(|view| view.shard.class == Class::Trusted);
     let terms = if views.is_empty() { Vec::new() } else { query_terms(text) };
     let search = Search::new(&views, Query { terms: &terms, vector: None, exact: false })?;
+    let new = LazyCell::new(|| Statement::new(text, ""));
+    let focus = LazyCell::new(|| Focus::new(text));
     for found in search.by_words(Class::Trusted, COMPARED, &[])? {
-        let trusted = Statement::new(&search.place(&found).load()?.record.text, text);
-        if relation(&trusted, &Statement::new(text, ""), None) == Relation::Conflicts {
+        let trusted = Statement::with_focus(&search.place(&found).load()?.record.text, &focus);
+        if relation(&trusted, &new, None) == Relation::Conflicts {
             return Ok(true);
         }
     }
