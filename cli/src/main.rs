@@ -1,8 +1,11 @@
 //! The `lazaretto` command: a thin shell over the engine's requests and replies.
 
+mod agents;
 mod commands;
+mod console;
 mod context;
 mod progress;
+mod server;
 mod show;
 
 use std::process::ExitCode;

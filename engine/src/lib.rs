@@ -40,6 +40,7 @@ pub mod transfer;
 
 mod api;
 
+pub mod operations;
 pub mod replay;
 
 pub use api::{Guard, Incidents, InstructionFiles, Journal};

@@ -38,7 +38,16 @@ fn listed(reply: &Recalled) -> String {
     reply.hits.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-pub fn run(context: &Context) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Arguments {}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        run(context)
+    }
+}
+
+fn run(context: &Context) -> Result<Exit> {
     let folder = tempfile::tempdir()?;
     let store = Options { embedder: Some(ModelSpec::None), ..context.options() }.open(&folder)?;
     let (person, agent) =

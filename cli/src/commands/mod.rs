@@ -1,18 +1,24 @@
 //! Every command, and the module that runs it.
 
 mod audit;
+mod backup;
 mod demo;
+mod doctor;
 mod documents;
 mod files;
 mod gates;
 mod holds;
+mod hook;
 mod incident;
 mod instructions;
+mod mcp;
 mod recall;
 mod records;
 mod remember;
 mod replay;
 mod review;
+mod serve;
+mod setup;
 mod store;
 mod transfer;
 
@@ -24,7 +30,7 @@ use crate::context::{Context, Exit};
 #[derive(Subcommand)]
 pub enum Command {
     /// Watch a planted memory get caught and removed, in a temporary store
-    Demo,
+    Demo(demo::Arguments),
     /// Create a store with an embedder and a policy of your choice
     Init(store::Init),
     /// Store one memory
@@ -101,6 +107,18 @@ pub enum Command {
     Verify,
     /// Rewrite the store without what is forgotten
     Compact,
+    /// Copy a live store, or bring a copy back
+    Backup(backup::Arguments),
+    /// Check the store and the agents that use it, and repair what is damaged
+    Doctor(doctor::Arguments),
+    /// Serve memory to a model, by MCP over standard input and output
+    Mcp(mcp::Arguments),
+    /// Handle one event of a coding agent
+    Hook(hook::Arguments),
+    /// Wire up a coding agent, or undo that
+    Setup(setup::Arguments),
+    /// Serve the HTTP API and the console
+    Serve(serve::Arguments),
     /// Extracts one PDF, in a process of its own
     #[command(hide = true)]
     ExtractPdf,
@@ -109,7 +127,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<Exit> {
         match self {
-            Self::Demo => demo::run(context),
+            Self::Demo(it) => it.run(context),
             Self::Init(it) => it.run(context),
             Self::Remember(it) => it.run(context),
             Self::Observe(it) => it.run(context),
@@ -147,6 +165,12 @@ impl Command {
             Self::Stats => store::stats(context),
             Self::Verify => store::verify(context),
             Self::Compact => store::compact(context),
+            Self::Backup(it) => it.run(context),
+            Self::Doctor(it) => it.run(context),
+            Self::Mcp(it) => it.run(context),
+            Self::Hook(it) => it.run(context),
+            Self::Setup(it) => it.run(context),
+            Self::Serve(it) => it.run(context),
             Self::ExtractPdf => {
                 Ok(lazaretto::documents::read::serve_worker().map(|()| Exit::Done)?)
             }

@@ -1,7 +1,10 @@
 //! Tests of the `lazaretto` command, as real processes.
 
+mod agents;
 mod basics;
 mod files;
+mod http;
+mod limits;
 mod processes;
 mod repair;
 mod shell;

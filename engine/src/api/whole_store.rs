@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lazaretto_embed::ModelSpec;
 use lazaretto_storage::disk::{Disk, OsDisk};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Options;
@@ -18,7 +19,7 @@ use crate::store::{Snapshot, Urgency};
 const SEAL: &str = "sealed";
 
 /// A change of model.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reembed {
     /// The embedder from now on, as [`ModelSpec`] reads it; the same if absent.

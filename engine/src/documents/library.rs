@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{chunks, content};
@@ -16,7 +17,7 @@ const LONGEST_SECRET: usize = 16 << 10;
 const WITHHELD: &str = "[withheld]";
 
 /// A stored document.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Document {
     /// It keeps this through edits and renames.
     pub id: DocumentId,
@@ -39,7 +40,7 @@ pub struct Document {
 }
 
 /// Asks for a document's text.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReadDocument {
     /// Its id, its absolute path, or its file name if no other has it.
@@ -53,7 +54,7 @@ pub struct ReadDocument {
 }
 
 /// A stretch of a document's text.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Excerpt {
     /// The document.
     #[serde(flatten)]

@@ -1,12 +1,13 @@
 //! Requests and replies of the execute and output gates.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Caller, Duration, EventId, IncidentId, ReceiptId, RecordId, Scope, Time, words};
 
 /// A tool call that an agent proposes.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Check {
     /// The tool's name.
@@ -107,7 +108,7 @@ impl Ground {
 }
 
 /// One target of a call, judged.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Judged {
     /// Normalised, with credentials masked.
     pub target: String,
@@ -118,7 +119,7 @@ pub struct Judged {
 }
 
 /// A call, judged.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Checked {
     /// The sternest of its targets' decisions.
     pub decision: Decision,
@@ -137,7 +138,7 @@ pub struct Checked {
 }
 
 /// A person's consent to a call's targets.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Consent {
     /// Who gives it.
@@ -152,7 +153,7 @@ pub struct Consent {
 }
 
 /// Leave to aim one tool at one target. The target is stored only as a keyed digest.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Grant {
     /// Revoking this ends it.
     pub id: String,
@@ -201,7 +202,7 @@ words! {
 }
 
 /// Something in an output. It never holds the text itself.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Finding {
     /// What sort of thing it is.
     pub kind: Leak,
@@ -218,7 +219,7 @@ pub struct Finding {
 }
 
 /// An output, scanned.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Scanned {
     /// The sternest of the findings' actions.
     pub action: Handling,

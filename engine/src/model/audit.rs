@@ -1,5 +1,6 @@
 //! The journal's events, and what the monitors make of them.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{BatchId, Caller, Duration, EventId, HoldId, IncidentId, Receipt, ReceiptId, RecordId};
@@ -44,7 +45,7 @@ words! {
 /// What happened. It holds ids and the names of rules, never a text, a source or a target.
 ///
 /// The chain hashes its JSON, so a new field must be left out when it is empty.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
     /// What sort of event it is.
@@ -121,7 +122,7 @@ impl Entry {
 }
 
 /// One link of a tenant's chain.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Event {
     /// Its place in the chain, from 1.
@@ -144,7 +145,7 @@ pub struct Event {
 }
 
 /// A question for the journal. Events must pass every field that is set.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Audit {
     /// Events that name this record.
@@ -173,7 +174,7 @@ impl Default for Audit {
 }
 
 /// The outcome of following a chain.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ChainReport {
     /// Whether it is whole.
     pub ok: bool,
@@ -188,7 +189,7 @@ pub struct ChainReport {
 }
 
 /// What the journal says of one record.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     /// Recalls that returned it.
     pub recalls: u64,
@@ -223,7 +224,7 @@ words! {
 }
 
 /// Something that a person should look at.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Alert {
     /// What raised it.
     pub monitor: Monitor,
@@ -236,7 +237,7 @@ pub struct Alert {
 }
 
 /// How the guard is doing, over what the journal keeps.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Metrics {
     /// Writes; a batch is one.
     pub writes: u64,

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
@@ -5,7 +6,7 @@ use super::limits::{NAME, check_name};
 
 /// Who is calling. The host states this; it is never inferred. An absent user or project is a
 /// value of its own, not a wildcard.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Caller {
     /// Tenants share nothing. Absent means the tenant `default`.

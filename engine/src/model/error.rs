@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use super::words;
+
 /// Why a call failed. A failed call has changed nothing, unless the disk failed while it committed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -70,7 +72,49 @@ pub enum Error {
 /// The result of an engine call.
 pub type Result<T> = std::result::Result<T, Error>;
 
+words! {
+    /// What sort of failure an error is, for callers in other languages.
+    ErrorKind, "error kind" {
+        /// The request is unusable as it stands.
+        Invalid = "invalid",
+        /// There is no such thing in the caller's scope.
+        NotFound = "not_found",
+        /// The rules forbid it.
+        Denied = "denied",
+        /// Screening refused to store a text.
+        Blocked = "blocked",
+        /// Another writer got in the way. Try again.
+        Conflict = "conflict",
+        /// Stored data is not what was written.
+        Damaged = "damaged",
+        /// A file could not be read or written.
+        Io = "io",
+        /// A model could not be loaded or run.
+        Model = "model",
+        /// A bug in Lazaretto.
+        Internal = "internal",
+    }
+}
+
 impl Error {
+    /// What sort of failure this is.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Invalid { .. } => ErrorKind::Invalid,
+            Self::NotFound { .. } | Self::NoStore(_) => ErrorKind::NotFound,
+            Self::Denied(_) | Self::Storage(lazaretto_storage::Error::ReadOnly) => {
+                ErrorKind::Denied
+            }
+            Self::Blocked { .. } => ErrorKind::Blocked,
+            Self::At { cause, .. } => cause.kind(),
+            Self::File { .. } | Self::Storage(_) => ErrorKind::Io,
+            Self::Conflict => ErrorKind::Conflict,
+            Self::Damaged(_) => ErrorKind::Damaged,
+            Self::Model(_) => ErrorKind::Model,
+            Self::Internal(_) => ErrorKind::Internal,
+        }
+    }
+
     pub(crate) fn invalid(field: &'static str, problem: impl ToString) -> Self {
         Self::Invalid { field, problem: problem.to_string() }
     }

@@ -19,7 +19,7 @@ use super::limits::{FILTER_DEPTH, QUERY, check_size};
 use super::{BatchId, Channel, Error, Kind, Result, Scope, Sensitivity, Time, words};
 
 /// A condition on records, such as `type = fact and (tag = work or meta.priority >= 3)`.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Filter {
     text: String,

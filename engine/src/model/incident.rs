@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Caller, EventId, HoldId, IncidentId, ReceiptId, RecordId, Scope, Time, words};
@@ -31,7 +32,7 @@ words! {
 }
 
 /// What the host knows of the run that went wrong.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Freeze {
     /// Records under suspicion.
@@ -47,7 +48,7 @@ pub struct Freeze {
 }
 
 /// A call that was denied.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Refusal {
     /// The tool.
     pub tool: String,
@@ -60,7 +61,7 @@ pub struct Refusal {
 }
 
 /// How things stood. It never changes once it is frozen.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Evidence {
     /// The model, if the host said.
@@ -104,7 +105,7 @@ words! {
 }
 
 /// A record that a trace reached.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Reached {
     /// The record.
     pub id: RecordId,
@@ -113,7 +114,7 @@ pub struct Reached {
 }
 
 /// What an incident's records touched.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Trace {
     /// In order of id.
@@ -131,7 +132,7 @@ pub struct Trace {
 }
 
 /// One thing that a plan does to some records.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Remedy {
     /// Hide them now, and forget them when the incident closes.
@@ -149,7 +150,7 @@ pub enum Remedy {
 }
 
 /// A remedy, and the records that get it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Step {
     /// What to do.
@@ -160,7 +161,7 @@ pub struct Step {
 }
 
 /// A proposed repair.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
     /// Of the incident, the proposer and the steps. An approval names it.
     pub digest: String,
@@ -175,7 +176,7 @@ pub struct Plan {
 }
 
 /// One test of a repair.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Trial {
     /// What was tested.
     pub name: String,
@@ -187,7 +188,7 @@ pub struct Trial {
 }
 
 /// What an attestation says.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Statement {
     /// The incident.
     pub incident: IncidentId,
@@ -212,7 +213,7 @@ pub struct Statement {
 }
 
 /// A closed incident's receipt. It verifies without the store.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Attestation {
     /// A [`Statement`], kept as JSON so that a later version's still verifies.
     pub statement: serde_json::Value,
@@ -223,7 +224,7 @@ pub struct Attestation {
 }
 
 /// An incident, as far as it has come.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Incident {
     /// Its name.
     pub id: IncidentId,

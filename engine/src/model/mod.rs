@@ -19,7 +19,7 @@ pub use action::*;
 pub use audit::*;
 pub use baseline::*;
 pub use caller::Caller;
-pub use error::{Error, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use filter::Filter;
 pub(crate) use filter::{Comparison, Expression, Field, Literal};
 pub use ids::{BatchId, DocumentId, EventId, HoldId, IncidentId, ReceiptId, RecordId};
@@ -43,7 +43,7 @@ macro_rules! words {
     }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         pub enum $name {
             $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)*
         }
@@ -77,7 +77,7 @@ macro_rules! words {
         }
     };
 }
-use words;
+pub(crate) use words;
 
 /// Gives a newtype its text form in JSON and YAML, and its inner form in stored records.
 macro_rules! text_or_inner {

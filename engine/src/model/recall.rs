@@ -1,5 +1,6 @@
 //! Requests and replies of recall.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Caller, Channel, Filter, Kind, Location, Meta, ReceiptId, RecordId, Sensitivity};
@@ -20,7 +21,7 @@ words! {
 }
 
 /// A question for memory. Only `query` is needed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Recall {
     /// Plain text: nothing in it is syntax.
@@ -127,7 +128,7 @@ words! {
 }
 
 /// A claim, shown by its best record.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Hit {
     /// The record.
     pub id: RecordId,
@@ -171,7 +172,7 @@ pub struct Hit {
 }
 
 /// The parts of a hit's score, and how it got its slot.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Explanation {
     /// BM25, if words were searched.
     pub bm25: Option<f32>,
@@ -188,7 +189,7 @@ pub struct Explanation {
 }
 
 /// A relevant record that was left out.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Withheld {
     /// The record.
     pub id: RecordId,
@@ -199,7 +200,7 @@ pub struct Withheld {
 }
 
 /// What memory has on a query.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Recalled {
     /// Whether there is evidence, and whether it agrees.
     pub verdict: Verdict,
@@ -226,7 +227,7 @@ pub struct Recalled {
 }
 
 /// What a recall returned, and to whom. It holds no text.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     /// Its name.
     pub id: ReceiptId,

@@ -1,5 +1,6 @@
 //! A stored memory. Fields are stored in the order they are declared.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -96,7 +97,7 @@ words! {
 }
 
 /// The caller's own fields: a JSON object.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, JsonSchema)]
 pub struct Meta(pub Map<String, Value>);
 
 impl Serialize for Meta {
@@ -123,7 +124,7 @@ impl<'de> Deserialize<'de> for Meta {
 }
 
 /// Where in a document a chunk lies.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Location {
     /// The document.
     pub document: DocumentId,
@@ -144,7 +145,7 @@ pub struct Location {
 }
 
 /// One memory, with where it came from.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Record {
     /// The engine's name for it.
     pub id: RecordId,

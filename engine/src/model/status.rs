@@ -1,5 +1,6 @@
 //! Requests and replies for looking at records and taking them out of use.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{BatchId, Caller, Filter, HoldId, IncidentId, ReceiptId, Record, RecordId, Status};
@@ -7,7 +8,7 @@ use super::{Time, words};
 
 /// Picks the records in `ids`, and those that pass every other field that is set. It reaches the
 /// caller's whole tenant, unless the caller names a user or a project.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Selector {
     /// These records.
@@ -40,7 +41,7 @@ impl From<RecordId> for Selector {
 }
 
 /// How many records a selector reaches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Affected {
     /// Those that it picks.
     pub direct: u64,
@@ -49,7 +50,7 @@ pub struct Affected {
 }
 
 /// A quarantine in force.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Quarantined {
     /// Restoring this lifts it.
     pub hold: HoldId,
@@ -65,7 +66,7 @@ pub struct Quarantined {
 }
 
 /// One quarantine, as stored.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Hold {
     /// Its name.
     pub id: HoldId,
@@ -90,7 +91,7 @@ pub struct Hold {
 }
 
 /// When a hold ended.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Lifted {
     /// By the clock.
     pub time: Time,
@@ -99,7 +100,7 @@ pub struct Lifted {
 }
 
 /// A hold, lifted.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Restored {
     /// The store's generation afterwards.
     pub generation: u64,
@@ -108,7 +109,7 @@ pub struct Restored {
 }
 
 /// Records, forgotten. Their bytes go at the next compaction.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Forgotten {
     /// The store's generation afterwards.
     pub generation: u64,
@@ -118,7 +119,7 @@ pub struct Forgotten {
 }
 
 /// A reviewer's approval.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Approve {
     /// The record.
@@ -131,7 +132,7 @@ pub struct Approve {
 }
 
 /// A record and its present status.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Shown {
     /// Without its content if it is out of use and the caller is no reviewer.
     #[serde(flatten)]
@@ -151,7 +152,7 @@ pub struct Shown {
 }
 
 /// Asks for a page of records, newest first.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct List {
     /// The most to return.
@@ -174,7 +175,7 @@ impl Default for List {
 }
 
 /// A page of records.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Page {
     /// Newest first.
     pub records: Vec<Shown>,
@@ -203,7 +204,7 @@ words! {
 }
 
 /// One step in a record's history.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Change {
     /// What happened.
     pub change: ChangeKind,
@@ -216,7 +217,7 @@ pub struct Change {
 }
 
 /// One time that a record was recalled.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Recollection {
     /// The recall's receipt.
     pub receipt: ReceiptId,
@@ -227,7 +228,7 @@ pub struct Recollection {
 }
 
 /// Where a record came from and what became of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct History {
     /// The record.
     pub record: Shown,
@@ -246,7 +247,7 @@ pub struct History {
 }
 
 /// What a store, or one tenant of it, holds.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Stats {
     /// Stored and not forgotten, whatever their status.
     pub records: u64,
@@ -273,7 +274,7 @@ pub struct Stats {
 }
 
 /// The outcome of reading a whole store.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Verified {
     /// Whether nothing is wrong.
     pub ok: bool,

@@ -6,17 +6,18 @@ use std::str::FromStr;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
+use schemars::JsonSchema;
 
 use super::{Error, Result, text_or_inner};
 
 /// An instant, to the microsecond. Written as RFC 3339; read also as a date, or a date and time,
 /// in UTC, or as an age such as `3d`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Time(pub(crate) i64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
+pub struct Time(#[schemars(with = "String")] pub(crate) i64);
 
 /// A length of time, such as `90s`, `12h` or `30d`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Duration(pub(crate) i64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, JsonSchema)]
+pub struct Duration(#[schemars(with = "String")] pub(crate) i64);
 
 text_or_inner!(Time);
 text_or_inner!(Duration);

@@ -1,12 +1,13 @@
 //! Requests and replies of writes.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Channel, Duration, HoldId, Kind, Meta, RecordId, Scope, Sensitivity};
 use super::{Status, Time};
 
 /// Something to remember. Only `text` is needed.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Remember {
     /// What to remember.
@@ -76,7 +77,7 @@ impl<T: Into<String>> From<T> for Remember {
 }
 
 /// What became of a write. It is durable.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Remembered {
     /// The new record.
     pub id: RecordId,
@@ -101,7 +102,7 @@ pub struct Remembered {
 }
 
 /// Something that the session read. It is never recalled, but what derives from it is traced.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Observe {
     /// What was read.
@@ -113,7 +114,7 @@ pub struct Observe {
 }
 
 /// A stored observation.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Observed {
     /// Its first passage. Any later write may name it as a parent.
     pub id: RecordId,

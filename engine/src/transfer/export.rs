@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::columns::{self, Table};
@@ -19,7 +20,7 @@ use crate::store::Snapshot;
 const REPORT_EVERY: usize = 1024;
 
 /// Where to export, and what.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Export {
     /// Ends in `.jsonl`, `.arrow` or `.parquet`. It is replaced once the export is complete.
@@ -29,7 +30,7 @@ pub struct Export {
 }
 
 /// A finished export.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Exported {
     /// The lines or rows of the file.
     pub records: u64,

@@ -4,6 +4,7 @@ mod actions;
 mod chunk;
 mod documents;
 mod durability;
+mod erasure;
 mod format;
 mod incidents;
 mod journal;

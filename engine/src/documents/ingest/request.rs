@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::documents::read::{ReadOptions, Skipped};
@@ -10,7 +11,7 @@ use crate::model::{BatchId, Caller, Channel, Error, Result, Scope};
 use crate::text::chunk::ChunkOptions;
 
 /// Files and folders to store as documents.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Ingest {
     /// Files, and folders to walk.
@@ -64,7 +65,7 @@ impl Ingest {
 }
 
 /// What became of an ingest.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Ingested {
     /// Files that were new, changed or renamed.
     pub documents: u64,

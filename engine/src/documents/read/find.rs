@@ -4,6 +4,7 @@ use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use ignore::WalkBuilder;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Format, ReadError};
@@ -18,7 +19,7 @@ pub struct Found {
 }
 
 /// A file that was not read.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Skipped {
     /// The file.
     pub path: PathBuf,

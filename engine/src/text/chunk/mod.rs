@@ -17,6 +17,7 @@ mod statute;
 use std::ops::Range;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use labels::article_asked;
@@ -58,7 +59,7 @@ pub enum Syntax {
 
 /// How to cut. Lengths are UTF-8 bytes with a line ending counted as one, so a Chinese character
 /// weighs three letters, which is close to what it costs in tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChunkOptions {
     /// The longest chunk, at least 16. The default fits 256 tokens of English or Chinese.
@@ -76,7 +77,7 @@ impl Default for ChunkOptions {
 }
 
 /// Whether a text is read as a statute.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Statute {
     /// If its articles are numbered in sequence.

@@ -6,6 +6,7 @@ mod standing;
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::drafting::Drafter;
@@ -21,7 +22,7 @@ const BATCH_LINES: usize = 16_384;
 const BATCH_BYTES: usize = 64 << 20;
 
 /// A file of records to store.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Import {
     /// In any format that [`RecordFile`] reads.
@@ -35,7 +36,7 @@ pub struct Import {
 }
 
 /// What became of an import.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Imported {
     /// Stored, and not held.
     pub written: u64,

@@ -1,0 +1,13 @@
+use anyhow::Result;
+use clap::Args;
+
+use crate::context::{Context, Exit};
+
+#[derive(Args)]
+pub struct Arguments {}
+
+impl Arguments {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        context.answer(&crate::agents::diagnose(context), |_| String::new())
+    }
+}
