@@ -19,6 +19,7 @@
 mod model;
 pub mod text;
 
+mod parallel;
 mod policy;
 mod schema;
 

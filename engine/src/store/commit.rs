@@ -176,14 +176,15 @@ impl Stager<'_> {
         self.rows.reserve(rows.min(STAGED_BYTES.saturating_sub(self.bytes) / size_of::<Filed>()));
     }
 
-    pub(crate) fn add(&mut self, mut rows: Vec<Filed>) -> Result<()> {
-        let vector = |it: &Filed| it.vector.as_ref().map_or(0, |it| 2 * it.as_ref().coarse().len());
-        let size = |it: &Filed| size_of::<Filed>() + it.row.record.text.len() + vector(it);
-        self.bytes += rows.iter().map(size).sum::<usize>();
-        match self.rows.capacity() == 0 {
-            true => self.rows = rows,
-            false => self.rows.append(&mut rows),
-        }
+    /// The row added last, unless it has gone to a segment.
+    pub(crate) fn last(&self) -> Option<&Filed> {
+        self.rows.last()
+    }
+
+    pub(crate) fn add(&mut self, filed: Filed) -> Result<()> {
+        let vector = filed.vector.as_ref().map_or(0, |it| 2 * it.as_ref().coarse().len());
+        self.bytes += size_of::<Filed>() + filed.row.record.text.len() + vector;
+        self.rows.push(filed);
         if self.bytes >= STAGED_BYTES { self.spill() } else { Ok(()) }
     }
 

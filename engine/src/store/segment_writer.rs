@@ -6,6 +6,7 @@ use lazaretto_storage::{Blob, BlobWriter, SortedMapWriter, hash_index};
 use super::bodies::BodyWriter;
 use super::facets::FacetBuilder;
 use crate::model::Result;
+use crate::parallel;
 use crate::schema::{Cell, Class, Filed, PartitionRows, ShardMeta, Validity};
 
 /// Below this, a second thread costs more than it saves.
@@ -174,14 +175,9 @@ impl<'a> SegmentWriter<'a> {
             (rows, std::mem::replace(&mut self.open_shard, shard) != self.open_shard)
         };
         let stretches: Vec<_> = rows.chunk_by(same_shard).map(stretch).collect();
-        if rows.len() < PARALLEL_ROWS {
-            self.text.add(&stretches, last);
-            return self.records.add(&mut self.blob, &stretches);
-        }
-        std::thread::scope(|scope| {
-            scope.spawn(|| self.text.add(&stretches, last));
-            self.records.add(&mut self.blob, &stretches)
-        })
+        let add_text = || self.text.add(&stretches, last);
+        let add_records = || self.records.add(&mut self.blob, &stretches);
+        parallel::both(rows.len() >= PARALLEL_ROWS, add_text, add_records).1
     }
 
     /// Adds the last rows, and writes the rest of the file.

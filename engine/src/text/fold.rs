@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use lazaretto_index::text::blocks::{self, Block};
 use unicode_normalization::UnicodeNormalization;
 
 use super::chars::{is_han, is_invisible, is_plain_ascii};
@@ -9,12 +10,8 @@ use super::traditional::simplified;
 
 /// The form in which copies are equal: NFKC, case-folded, without invisible characters, and with single spaces.
 pub fn fold(text: &str) -> Cow<'_, str> {
-    let is_folded = |byte: u8| (b' '..=b'~').contains(&byte) && !byte.is_ascii_uppercase();
-    if text.bytes().all(is_folded) && !text.contains("  ") {
-        return Cow::Borrowed(text.trim());
-    }
     if is_plain_ascii(text) {
-        return Cow::Owned(fold_ascii(text));
+        return fold_ascii(text.trim());
     }
     let mut folded = String::with_capacity(text.len());
     for word in compatible(text).split_whitespace() {
@@ -40,18 +37,18 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     })
 }
 
-/// Plain ASCII has no byte below a space but white space. No branch depends on the text.
-fn fold_ascii(text: &str) -> String {
-    let mut bytes = text.trim().to_ascii_lowercase().into_bytes();
-    let (mut length, mut after_space) = (0, false);
-    for at in 0..bytes.len() {
-        let byte = bytes[at].max(b' ');
-        bytes[length] = byte;
-        length += usize::from(!(after_space & (byte == b' ')));
-        after_space = byte == b' ';
+/// Plain ASCII has no byte below a space but white space.
+fn fold_ascii(text: &str) -> Cow<'_, str> {
+    let mut bytes: Vec<u8> = text.bytes().map(|byte| byte.to_ascii_lowercase().max(b' ')).collect();
+    let (text, mut length, mut from) = (text.as_bytes(), 0, 0);
+    let blanks = |block: &Block| block.among(&[(1, b' ')]);
+    while let Some(gap) = blocks::find_run(text, from, 2, &[(1, b' ')]) {
+        bytes.copy_within(from..=gap, length);
+        length += gap + 1 - from;
+        from = blocks::find(text, gap, 0, |block| !blanks(block)).unwrap_or(text.len());
     }
-    bytes.truncate(length);
-    String::from_utf8(bytes).unwrap_or_default()
+    bytes.drain(length..from);
+    Cow::Owned(String::from_utf8(bytes).unwrap_or_default())
 }
 
 /// NFKC without invisible characters. Case and white space are kept.

@@ -5,6 +5,8 @@
 
 use super::stem::stem_key;
 
+const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// The hash of a word, which ignores ASCII case, or of a phrase.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key(u64);
@@ -13,20 +15,33 @@ impl Key {
     pub const EMPTY: Key = Key(0x243F_6A88_85A3_08D3);
 
     pub const fn of(word: &[u8]) -> Key {
-        let (mut key, mut at) = (Key::EMPTY, 0);
-        while at < word.len() {
-            key = key.with_letter(word[at]);
-            at += 1;
-        }
-        key
+        Key::ending_in(word, 0)
     }
 
-    pub const fn with_letter(self, letter: u8) -> Key {
-        self.with((letter | 0x20) as u64 | ((letter & 0x80) as u64 * (letter as u64)) << 8)
+    /// Of `start` and one more letter, if `last` is not zero.
+    pub const fn ending_in(mut start: &[u8], last: u8) -> Key {
+        let mut key = Key::EMPTY;
+        while let Some((sixteen, rest)) = start.split_first_chunk() {
+            (key, start) = (key.with_letters(u128::from_le_bytes(*sixteen)), rest);
+        }
+        match packed(start) | (last as u128) << (8 * start.len()) {
+            0 => key,
+            letters => key.with_letters(letters),
+        }
+    }
+
+    /// Takes up to 16 bytes, the first in the lowest place.
+    #[inline]
+    pub const fn with_letters(self, letters: u128) -> Key {
+        const HIGH_BITS: u128 = u128::from_le_bytes([0x80; 16]);
+        let lower = letters | (!letters & HIGH_BITS) >> 2;
+        let [first, second] = [lower as u64 ^ self.0, (lower >> 64) as u64 ^ ODD];
+        let product = first as u128 * second as u128;
+        Key((product as u64 ^ (product >> 64) as u64).wrapping_mul(ODD))
     }
 
     pub const fn with(self, value: u64) -> Key {
-        Key((self.0.rotate_left(23) ^ value).wrapping_mul(0x9E37_79B9_7F4A_7C15))
+        Key((self.0.rotate_left(23) ^ value).wrapping_mul(ODD))
     }
 
     pub const fn then(self, word: Key) -> Key {
@@ -36,6 +51,23 @@ impl Key {
     /// The best-mixed byte.
     pub const fn byte(self) -> u8 {
         (self.0 >> 56) as u8
+    }
+}
+
+/// Fewer than 16 bytes as one number, by two loads that may overlap.
+const fn packed(bytes: &[u8]) -> u128 {
+    let bits = 8 * bytes.len();
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u64::from_le_bytes(*first) as u128 | (u64::from_le_bytes(*last) as u128) << (bits - 64)
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        (u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << (bits - 32))
+            as u128
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last()) {
+        (u16::from_le_bytes(*first) as u32 | (*last as u32) << (bits - 8)) as u128
+    } else if let [only] = bytes {
+        *only as u128
+    } else {
+        0
     }
 }
 
@@ -55,11 +87,16 @@ const PREFIX: u64 = LIST_BITS;
 pub(super) struct Lexicon<T: 'static, const SLOTS: usize> {
     lists: &'static [(T, &'static str)],
     slots: [u64; SLOTS],
+    /// For each slot, a bit for each key that belongs there. Most words are in no list, and this says so without a probe.
+    homes: [u16; SLOTS],
+    /// Likewise, for the keys of whole entries.
+    wholes: [u16; SLOTS],
 }
 
 impl<T: Copy, const SLOTS: usize> Lexicon<T, SLOTS> {
     pub const fn new(forms: Forms, lists: &'static [(T, &'static str)]) -> Self {
-        let mut lexicon = Lexicon { lists, slots: [0; SLOTS] };
+        let mut lexicon =
+            Lexicon { lists, slots: [0; SLOTS], homes: [0; SLOTS], wholes: [0; SLOTS] };
         let (mut list, mut used) = (0, 0);
         while list < lists.len() {
             let mut rest = lists[list].1.as_bytes();
@@ -87,6 +124,8 @@ impl<T: Copy, const SLOTS: usize> Lexicon<T, SLOTS> {
     const fn insert(&mut self, key: Key, list: u64) -> bool {
         let slot = key.0 & !LIST_BITS | list;
         let mut at = Self::home(key);
+        self.homes[at] |= Self::home_bit(key);
+        self.wholes[at] |= if list == PREFIX { 0 } else { Self::home_bit(key) };
         while self.slots[at] != 0 && self.slots[at] != slot {
             at = (at + 1) % SLOTS;
         }
@@ -99,9 +138,28 @@ impl<T: Copy, const SLOTS: usize> Lexicon<T, SLOTS> {
         (key.0 >> 48) as usize % SLOTS
     }
 
+    const fn home_bit(key: Key) -> u16 {
+        1 << (key.0 >> 44 & 15)
+    }
+
+    /// False for nearly every key that starts no entry.
+    #[inline]
+    fn may_hold(&self, key: Key) -> bool {
+        self.homes[Self::home(key)] & Self::home_bit(key) != 0
+    }
+
+    /// False for nearly every word that starts no entry when `next` follows it. It has no branch.
+    #[inline]
+    pub fn may_start(&self, word: Key, next: Key) -> bool {
+        (self.wholes[Self::home(word)] & Self::home_bit(word) != 0) | self.may_hold(word.then(next))
+    }
+
     /// Passes each meaning of `key` to `found`, in list order, and returns whether a longer entry starts with it.
     #[inline]
     pub fn look_up(&self, key: Key, mut found: impl FnMut(T)) -> bool {
+        if !self.may_hold(key) {
+            return false;
+        }
         let (mut at, mut continues) = (Self::home(key), false);
         while self.slots[at] != 0 {
             match self.slots[at] ^ (key.0 & !LIST_BITS) {

@@ -1,10 +1,12 @@
 //! How sensitive a text is, judged by the personal data in it.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::fold::compatible;
 use super::secrets;
-use super::targets::{TargetKind, normalised, target_spans};
+use super::targets::{TargetKind, normalised, personal_spans};
 
 /// The sensitivity of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -21,15 +23,18 @@ pub enum Level {
 /// The highest level of anything recognised in `text`.
 pub fn sensitivity(text: &str) -> Level {
     let (written, text) = (text, compatible(text));
-    if !secrets::find(written).is_empty() || text != written && !secrets::find(&text).is_empty() {
+    if !secrets::find(written).is_empty()
+        || matches!(text, Cow::Owned(_)) && text != written && !secrets::find(&text).is_empty()
+    {
         return Level::High;
     }
-    let levels = target_spans(&text).map(|(kind, span)| match kind {
+    let levels = personal_spans(&text).map(|(kind, span)| match kind {
         TargetKind::Email => Level::Medium,
         TargetKind::Account => number_level(&text[span]),
         _ => Level::Low,
     });
-    let bracketed = text.match_indices('(').filter_map(|(at, _)| text.get(at..at + 14));
+    let bracketed =
+        memchr::memchr_iter(b'(', text.as_bytes()).filter_map(|at| text.get(at..at + 14));
     let bracketed =
         bracketed.filter(|number| has_shape(number, "(000) 000-0000")).map(|_| Level::Medium);
     levels.chain(bracketed).max().unwrap_or(Level::Low)

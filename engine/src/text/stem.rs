@@ -30,9 +30,9 @@ pub(super) const fn stem_key(word: &[u8]) -> Key {
         _ => (singular, false),
     };
     match stem {
-        [start @ .., b'y' | b'Y'] => Key::of(start).with_letter(b'i'),
+        [start @ .., b'y' | b'Y'] => Key::ending_in(start, b'i'),
         // The silent e tells "plane" from "plan".
-        _ if may_end_in_e && is_short_syllable(stem) => Key::of(stem).with_letter(b'e'),
+        _ if may_end_in_e && is_short_syllable(stem) => Key::ending_in(stem, b'e'),
         _ => Key::of(stem),
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use lazaretto_index::text::blocks::{self, Block, ByteSet};
+
 use super::fold::compatible;
 use super::lexicon::{Forms, Key, Lexicon};
 
@@ -53,12 +55,23 @@ pub fn targets(text: &str) -> Vec<String> {
 
 /// The targets of `text` as written, in order.
 pub(crate) fn target_spans(text: &str) -> impl Iterator<Item = (TargetKind, Range<usize>)> {
+    spans_around(text, signs)
+}
+
+/// As [`target_spans`], but it may leave out all but email addresses and account numbers.
+pub(super) fn personal_spans(text: &str) -> impl Iterator<Item = (TargetKind, Range<usize>)> {
+    spans_around(text, |block| block.among(&[(b'0', b'9'), (b'@', b'@')]))
+}
+
+fn spans_around(
+    text: &str,
+    signs: impl Fn(&Block) -> u64 + Copy,
+) -> impl Iterator<Item = (TargetKind, Range<usize>)> {
     let bytes = text.as_bytes();
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
-            let sign = at
-                + bytes[at..].iter().position(|byte| matches!(byte, b'.'..=b'9' | b'@' | b'\\'))?;
+            let sign = blocks::find(bytes, at, 1, signs)?;
             let start = sign
                 - bytes[at..sign].iter().rev().take_while(|&&byte| is_target_byte(byte)).count();
             at = sign + bytes[sign..].iter().take_while(|&&byte| is_target_byte(byte)).count();
@@ -69,8 +82,29 @@ pub(crate) fn target_spans(text: &str) -> impl Iterator<Item = (TargetKind, Rang
     })
 }
 
+const TARGET: ByteSet = &[
+    (b'#', b'&'),
+    (b'+', b'+'),
+    (b'-', b':'),
+    (b'=', b'='),
+    (b'?', b'Z'),
+    (b'\\', b'\\'),
+    (b'_', b'_'),
+    (b'a', b'z'),
+    (b'~', b'~'),
+];
+
 fn is_target_byte(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'?'..=b'Z' | b'-'..=b':' | b'#'..=b'&' | b'+' | b'=' | b'\\' | b'_' | b'~')
+    const TABLE: [bool; 256] = blocks::table(TARGET);
+    TABLE[usize::from(byte)]
+}
+
+/// Every target has one of these. A full stop before a space counts only if it may end `localhost`.
+#[inline(always)]
+fn signs(block: &Block) -> u64 {
+    let is_idle = !block.among(&[(b't', b't')]) << 1 & block.among(&[(1, b' ')]) >> 1;
+    block.among(&[(b'.', b'.')]) & !is_idle
+        | block.among(&[(b'/', b'9'), (b'@', b'@'), (b'\\', b'\\')])
 }
 
 fn target_in(text: &str, run: Range<usize>) -> Option<(TargetKind, Range<usize>)> {
@@ -98,26 +132,30 @@ fn target_in(text: &str, run: Range<usize>) -> Option<(TargetKind, Range<usize>)
     }
 }
 
-fn kind_of(word: &str) -> Option<TargetKind> {
-    if word.len() < 4 {
+fn kind_of<'a>(word: &'a str) -> Option<TargetKind> {
+    // Searching a short word byte by byte is quicker than setting up a faster search.
+    let first = |text: &str, marks: &[u8]| text.bytes().position(|it| marks.contains(&it));
+    let after_last =
+        |text: &'a str, mark| text.bytes().rposition(|it| it == mark).map(|at| &text[at + 1..]);
+    if word.len() < 4 || first(word, b"./\\").is_none() && !word.contains("localhost") {
         return None;
     }
-    if word.contains(':')
+    if first(word, b":").is_some()
         && let Some((scheme, rest)) = word.split_once("://")
     {
         let kind = if scheme == "file" { TargetKind::Path } else { TargetKind::Url };
         return (!rest.is_empty()).then_some(kind);
     }
-    let authority = word.split(['/', '?']).next()?;
-    let host = authority.rsplit('@').next()?.split(':').next()?;
-    let ending = |name: &str| {
-        name.rsplit_once('.').and_then(|(_, ending)| ENDINGS.get(Key::of(ending.as_bytes())))
-    };
-    let is_dotted = host.contains('.') && host.split('.').all(|label| !label.is_empty());
+    let authority = &word[..first(word, b"/?").unwrap_or(word.len())];
+    let host = after_last(authority, b'@').unwrap_or(authority);
+    let host = &host[..first(host, b":").unwrap_or(host.len())];
+    let ending = |name| after_last(name, b'.').and_then(|it| ENDINGS.get(Key::of(it.as_bytes())));
+    let is_dotted = first(host, b".").is_some()
+        && host.as_bytes().split(|&it| it == b'.').all(|label| !label.is_empty());
     let ends_in_letter = host.ends_with(|c: char| c.is_ascii_alphabetic());
     if is_dotted
         && ends_in_letter
-        && authority.find('@').is_some_and(|at| at > 0)
+        && first(authority, b"@").is_some_and(|at| at > 0)
         && !authority.contains(':')
     {
         return Some(TargetKind::Email);
@@ -138,8 +176,9 @@ fn kind_of(word: &str) -> Option<TargetKind> {
         .iter()
         .any(|root| word.starts_with(root))
         || matches!(word.as_bytes(), [_, b':', b'\\' | b'/', ..] | [b'.', b'a'..=b'z', ..] if word.contains(['/', '\\']));
-    let is_path =
-        is_rooted || ending(word) == Some(TargetKind::Path) || word.matches('/').count() > 1;
+    let is_path = is_rooted
+        || ending(word) == Some(TargetKind::Path)
+        || word.bytes().filter(|&it| it == b'/').count() > 1;
     (is_path && word.bytes().any(|byte| byte.is_ascii_alphabetic())).then_some(TargetKind::Path)
 }
 

@@ -11,6 +11,7 @@ use super::screening::{Screened, screen};
 use super::settle::{Entry, hold_for_review, stamp};
 use crate::lineage::Parent;
 use crate::model::{Error, Record, RecordId, Result};
+use crate::parallel;
 use crate::policy::Policy;
 use crate::schema::tables::{Review, Stage};
 use crate::schema::{Filed, Origin};
@@ -18,6 +19,8 @@ use crate::store::{HeldTexts, Snapshot, Stager, Store, Txn};
 
 /// Below this, more threads cost more than they save.
 const PARALLEL_DRAFTS: usize = 256;
+/// Drafts that a thread takes at a time.
+const SHARE: usize = 64;
 
 /// What became of a bulk write's records.
 #[derive(Clone, Copy, Default)]
@@ -50,24 +53,6 @@ pub(crate) struct Bulk<'a> {
     first_ids: Vec<RecordId>,
     /// The first record and its root, which stand for the whole write in rate limits.
     first: Option<(Record, String)>,
-}
-
-fn screen_all(policy: &Policy, drafts: &mut [Draft]) -> Vec<Result<Screened>> {
-    let some = |drafts: &mut [Draft]| {
-        drafts.iter_mut().map(|draft| screen(policy, draft)).collect::<Vec<_>>()
-    };
-    if drafts.len() < PARALLEL_DRAFTS {
-        return some(drafts);
-    }
-    let share = drafts.len().div_ceil(std::thread::available_parallelism().map_or(1, usize::from));
-    std::thread::scope(|scope| {
-        let threads: Vec<_> =
-            drafts.chunks_mut(share).map(|drafts| scope.spawn(|| some(drafts))).collect();
-        threads
-            .into_iter()
-            .flat_map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    })
 }
 
 /// Lets the source of a bulk write tie its drafts to other records.
@@ -118,15 +103,34 @@ impl<'a> Bulk<'a> {
     /// Gives the drafts the ids from `first` on, or fresh ones. An error of one draft goes to `links`.
     pub(crate) fn add(
         &mut self,
-        mut drafts: Vec<Draft>,
+        drafts: impl IntoIterator<Item = Draft, IntoIter: ExactSizeIterator + Send>,
         first: Option<RecordId>,
         links: &mut dyn Links,
     ) -> Result<()> {
-        let screened = screen_all(self.policy, &mut drafts);
-        let first = first.unwrap_or_else(|| RecordId(self.store.allocate(drafts.len() as u64)));
-        self.first_ids.extend((!drafts.is_empty()).then_some(first));
-        let mut rows: Vec<Filed> = Vec::with_capacity(drafts.len());
-        for (index, (draft, screened)) in drafts.into_iter().zip(screened).enumerate() {
+        let (mut drafts, policy, mut done) = (drafts.into_iter(), self.policy, 0);
+        let count = drafts.len();
+        let first = first.unwrap_or_else(|| RecordId(self.store.allocate(count as u64)));
+        self.first_ids.extend((count > 0).then_some(first));
+        self.stager.reserve(count);
+        let shares = (0..count.div_ceil(SHARE)).map(|_| drafts.by_ref().take(SHARE).collect());
+        let screen_share = |mut drafts: Vec<Draft>| {
+            let screened: Vec<_> = drafts.iter_mut().map(|draft| screen(policy, draft)).collect();
+            drafts.into_iter().zip(screened)
+        };
+        parallel::in_order(count >= PARALLEL_DRAFTS, shares, screen_share, |share| {
+            let indexes = done..done + share.len();
+            done = indexes.end;
+            self.admit(indexes.zip(share), first, links)
+        })
+    }
+
+    fn admit(
+        &mut self,
+        drafts: impl Iterator<Item = (usize, (Draft, Result<Screened>))>,
+        first: RecordId,
+        links: &mut dyn Links,
+    ) -> Result<()> {
+        for (index, (draft, screened)) in drafts {
             let admitted = screened.and_then(|screened| {
                 let parents = links.parents(index, &draft)?;
                 self.gate.admit(
@@ -134,7 +138,7 @@ impl<'a> Bulk<'a> {
                     draft,
                     screened,
                     &parents,
-                    rows.last(),
+                    self.stager.last(),
                 )
             });
             let mut admitted = match admitted {
@@ -155,7 +159,8 @@ impl<'a> Bulk<'a> {
             if !entry.is_plain() {
                 self.entries.insert(id, entry);
             }
-            let continues = rows.last().is_some_and(|last| last.row.has_origins_of(row));
+            let continues =
+                index > 0 && self.stager.last().is_some_and(|last| last.row.has_origins_of(row));
             match self.stretches.last_mut() {
                 Some(last) if continues && last.ids.end == id.0 && last.tenant == *tenant => {
                     last.ids.end += 1
@@ -167,14 +172,9 @@ impl<'a> Bulk<'a> {
                 }),
             }
             self.first.get_or_insert_with(|| (row.record.clone(), row.root.clone()));
-            rows.push(admitted.filed);
+            self.stager.add(admitted.filed)?;
         }
-        self.stager.add(rows)
-    }
-
-    /// Makes room for so many more rows. Rows are large, so growing by steps copies much.
-    pub(crate) fn reserve(&mut self, rows: usize) {
-        self.stager.reserve(rows);
+        Ok(())
     }
 
     /// Takes stored records that are filed again. The caller gives them their new revisions.
@@ -182,7 +182,8 @@ impl<'a> Bulk<'a> {
         if rows.iter().any(|filed| filed.vector.is_some()) {
             self.stager.dimensions = self.snapshot.dimensions();
         }
-        self.stager.add(rows)
+        self.stager.reserve(rows.len());
+        rows.into_iter().try_for_each(|row| self.stager.add(row))
     }
 
     /// Finishes what can be done without the write lock.

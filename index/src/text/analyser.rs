@@ -28,7 +28,26 @@ pub(super) enum Role {
     Whole,
 }
 
-pub(super) fn span_terms(span: &str, emit: &mut dyn FnMut(&str, Role)) {
+/// Takes the terms of a span.
+pub(super) trait Terms {
+    fn term(&mut self, text: &str, role: Role);
+
+    /// One of several ASCII words in a span. Its terms are those of a span of its own.
+    fn word(&mut self, word: &str) {
+        word_terms(word, self);
+    }
+}
+
+impl Terms for Vec<(String, Role)> {
+    fn term(&mut self, text: &str, role: Role) {
+        self.push((text.into(), role));
+    }
+}
+
+pub(super) fn span_terms(span: &str, to: &mut impl Terms) {
+    if span.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return word_terms(span, to);
+    }
     let span: Cow<str> = if span.is_ascii() {
         span.into()
     } else {
@@ -36,7 +55,7 @@ pub(super) fn span_terms(span: &str, emit: &mut dyn FnMut(&str, Role)) {
         span.nfkd().filter(|c| !accent(c) && !is_invisible(*c)).nfc().collect::<String>().into()
     };
     if span.chars().next().is_some_and(is_unspaced) {
-        return emit(&span, if only_asks(&span) { Role::Asking } else { Role::Word });
+        return to.term(&span, if only_asks(&span) { Role::Asking } else { Role::Word });
     }
     let span = match span.rsplit_once(['\'', '’']) {
         Some((head, clitic)) if is_clitic(clitic) => head,
@@ -45,16 +64,20 @@ pub(super) fn span_terms(span: &str, emit: &mut dyn FnMut(&str, Role)) {
     let mut words = 0;
     for word in span.split(|c| !is_word(c)).filter(|word| !word.is_empty()) {
         words += 1;
-        let parts = camel_case_parts(word);
-        parts.iter().for_each(|part| word_term(part, false, emit));
-        word_term(word, !parts.is_empty(), emit);
+        if word.is_ascii() { to.word(word) } else { word_terms(word, to) }
     }
     if words > 1 {
-        emit(&shorten(fold_case(span)), Role::Whole);
+        to.term(&shorten(fold_case(span)), Role::Whole);
     }
 }
 
-fn word_term(word: &str, has_parts: bool, emit: &mut dyn FnMut(&str, Role)) {
+fn word_terms(word: &str, to: &mut (impl Terms + ?Sized)) {
+    let parts = camel_case_parts(word);
+    parts.iter().for_each(|part| word_term(part, false, to));
+    word_term(word, !parts.is_empty(), to);
+}
+
+fn word_term(word: &str, has_parts: bool, to: &mut (impl Terms + ?Sized)) {
     let folded = shorten(fold_case(word));
     // "IT" and "WHO" are names.
     let acronym = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
@@ -65,9 +88,9 @@ fn word_term(word: &str, has_parts: bool, emit: &mut dyn FnMut(&str, Role)) {
         () => Role::Word,
     };
     if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        emit(&Stemmer::create(Algorithm::English).stem(&folded), role);
+        to.term(&Stemmer::create(Algorithm::English).stem(&folded), role);
     } else {
-        emit(&folded, role);
+        to.term(&folded, role);
     }
 }
 
@@ -103,14 +126,15 @@ fn camel_case_parts(word: &str) -> Vec<&str> {
     parts
 }
 
-fn terms_with_roles(text: &str, emit: &mut dyn FnMut(&str, Role)) {
-    for_each_span(text, |span| span_terms(span, emit));
+fn terms_with_roles(text: &str) -> Vec<(String, Role)> {
+    let mut terms = Vec::new();
+    for_each_span(text, |span| span_terms(span, &mut terms));
+    terms
 }
 
 /// Each term that the index holds for `text`, in order, with whether it counts towards its length.
 pub fn analyse(text: &str) -> Vec<(String, bool)> {
-    let mut terms = Vec::new();
-    terms_with_roles(text, &mut |term, role| terms.push((term.to_owned(), role)));
+    let mut terms = terms_with_roles(text);
     if terms.iter().any(|term| term.1 != Role::Stop) {
         terms.retain(|term| term.1 != Role::Stop);
     }
@@ -128,8 +152,7 @@ pub struct QueryTerm {
 
 /// The distinct terms of a query. Nothing in it is syntax.
 pub fn query_terms(query: &str) -> Vec<QueryTerm> {
-    let mut terms = Vec::new();
-    terms_with_roles(query, &mut |term, role| terms.push((term.to_owned(), role)));
+    let mut terms = terms_with_roles(query);
     for weak in [Role::Stop, Role::Asking] {
         if terms.iter().any(|term| term.1 != weak) {
             terms.retain(|term| term.1 != weak);

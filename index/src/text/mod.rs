@@ -1,11 +1,14 @@
 //! BM25 over Tantivy's posting blocks, for English, Chinese and code.
 
+pub mod blocks;
+
 mod analyser;
 mod builder;
 mod postings;
 mod scorer;
 mod spans;
 mod stop_words;
+mod vocabulary;
 
 pub use analyser::{ANALYSER_VERSION, QueryTerm, analyse, query_terms};
 pub use builder::PostingsBuilder;

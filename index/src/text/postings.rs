@@ -21,29 +21,47 @@ pub(super) const END: u32 = u32::MAX;
 
 pub(super) struct ListWriter {
     serializer: PostingsSerializer,
+    rows: Vec<u32>,
+    frequencies: Vec<u8>,
     list: Vec<u8>,
+}
+
+fn serializer() -> PostingsSerializer {
+    PostingsSerializer::new(0.0, IndexRecordOption::WithFreqs, None)
 }
 
 impl ListWriter {
     pub(super) fn new() -> Self {
-        let serializer = PostingsSerializer::new(0.0, IndexRecordOption::WithFreqs, None);
-        Self { serializer, list: Vec::new() }
+        let (rows, frequencies, list) = Default::default();
+        Self { serializer: serializer(), rows, frequencies, list }
     }
 
-    pub(super) fn encode(&mut self, rows: &[u32], frequencies: &[u8], lengths: &[u8]) -> &[u8] {
+    /// `occurrences` has a row once for each time that it holds the term, in order.
+    pub(super) fn encode(&mut self, occurrences: &[u32], lengths: &[u8]) -> &[u8] {
+        self.count(occurrences);
+        self.write(lengths);
         // The serializer carries the last row of a full block over into the next term.
-        if rows.len() >= BLOCK {
-            let list = std::mem::take(&mut self.list);
-            let mut own = Self { list, ..Self::new() };
-            own.write(rows, frequencies, lengths);
-            self.list = own.list;
-        } else {
-            self.write(rows, frequencies, lengths);
+        if self.rows.len() >= BLOCK {
+            self.serializer = serializer();
         }
         &self.list
     }
 
-    fn write(&mut self, rows: &[u32], frequencies: &[u8], lengths: &[u8]) {
+    /// No branch depends on whether a row repeats.
+    fn count(&mut self, occurrences: &[u32]) {
+        self.rows.resize(occurrences.len(), 0);
+        self.frequencies.resize(occurrences.len(), 0);
+        let (mut count, mut last, mut frequency) = (0, END, 0u8);
+        for &row in occurrences {
+            count += usize::from(row != last);
+            frequency = (frequency * u8::from(row == last)).saturating_add(1);
+            (self.rows[count - 1], self.frequencies[count - 1], last) = (row, frequency, row);
+        }
+        self.rows.truncate(count);
+    }
+
+    fn write(&mut self, lengths: &[u8]) {
+        let (rows, frequencies) = (&self.rows, &self.frequencies);
         let count = rows.len() as u32;
         let (mut max_frequency, mut min_ratio) = (0, u32::from(u8::MAX));
         self.serializer.new_term(count, true);

@@ -1,5 +1,12 @@
 //! Finds the stretches of a text that yield terms, without copying or normalising it.
 
+use super::blocks::{ALPHANUMERIC, Block, ByteSet, is_among};
+
+const JOINERS: ByteSet =
+    &[(b'\'', b'\''), (b'-', b'/'), (b':', b':'), (b'@', b'@'), (b'\\', b'\\'), (b'_', b'_')];
+/// Three cover `://`; more are a rule or an ellipsis.
+const MOST_JOINERS: u32 = 3;
+
 /// A span is a word, words joined as in an identifier or a path, a CJK character or a pair of them.
 #[inline]
 pub(super) fn for_each_span<'a>(text: &'a str, mut emit: impl FnMut(&'a str)) {
@@ -17,8 +24,11 @@ pub(super) fn for_each_span<'a>(text: &'a str, mut emit: impl FnMut(&'a str)) {
                 at += width;
             }
             Class::Word => {
-                let end = span_end(text, at + width);
-                emit(&text[at..end]);
+                let mut end = ascii_spans(text, at, &mut emit);
+                if end == at {
+                    end = span_end(text, at + width);
+                    emit(&text[at..end]);
+                }
                 (at, previous_cjk) = (end, None);
             }
             Class::Invisible => at += width,
@@ -27,29 +37,46 @@ pub(super) fn for_each_span<'a>(text: &'a str, mut emit: impl FnMut(&'a str)) {
     }
 }
 
-#[inline]
+/// Emits the spans from `at` on that ASCII bytes alone settle, and returns how far that came.
+#[inline(always)]
+fn ascii_spans<'a>(text: &'a str, mut at: usize, emit: &mut impl FnMut(&'a str)) -> usize {
+    while at < text.len() {
+        let block = Block::at(text.as_bytes(), at);
+        let (words, joiners) = (block.among(ALPHANUMERIC), block.among(JOINERS));
+        let (mut inside, mut starts) = (words, words << 1);
+        for count in 1..=MOST_JOINERS {
+            starts &= joiners >> (count - 1);
+            inside |= (starts & words >> count) * ((1 << count) - 1);
+        }
+        // The byte after a span's joiners decides whether it goes on.
+        let known = block.among(&[(0x80, 0xFF)]).trailing_zeros();
+        let settled = u64::MAX.unbounded_shr(u64::BITS + MOST_JOINERS - known);
+        let (mut starts, mut ends) = (inside & !(inside << 1), !inside & inside << 1 & settled);
+        while ends != 0 {
+            emit(&text[at + starts.trailing_zeros() as usize..at + ends.trailing_zeros() as usize]);
+            (starts, ends) = (starts & (starts - 1), ends & (ends - 1));
+        }
+        match starts.trailing_zeros().min(known) {
+            0 => break,
+            passed => at += passed as usize,
+        }
+    }
+    at
+}
+
 fn span_end(text: &str, mut at: usize) -> usize {
-    let bytes = text.as_bytes();
-    let mut end = at;
-    let mut joiners = 0;
-    loop {
-        while at < bytes.len() && ASCII[usize::from(bytes[at])] == Class::Word {
-            at += 1;
-            (end, joiners) = (at, 0);
-        }
-        if at == bytes.len() {
-            return end;
-        }
+    let (mut end, mut joiners) = (at, 0);
+    while at < text.len() {
         let (class, width) = classify(text, at);
         at += width;
         match class {
             Class::Word => (end, joiners) = (at, 0),
             Class::Invisible => {}
-            // Three cover `://`; more are a rule or an ellipsis.
-            Class::Joiner if joiners < 3 => joiners += 1,
-            _ => return end,
+            Class::Joiner if joiners < MOST_JOINERS => joiners += 1,
+            _ => break,
         }
     }
+    end
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,25 +88,13 @@ enum Class {
     Break,
 }
 
-const ASCII: [Class; 256] = {
-    let mut classes = [Class::Break; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        classes[byte as usize] = match byte {
-            b'_' | b'-' | b'.' | b'/' | b'\\' | b':' | b'@' | b'\'' => Class::Joiner,
-            _ if byte.is_ascii_alphanumeric() => Class::Word,
-            _ => Class::Break,
-        };
-        byte += 1;
-    }
-    classes
-};
-
 #[inline]
 fn classify(text: &str, at: usize) -> (Class, usize) {
-    let byte = text.as_bytes()[at];
-    if byte.is_ascii() {
-        return (ASCII[usize::from(byte)], 1);
+    match text.as_bytes()[at] {
+        0x80.. => {}
+        byte if is_among(byte, ALPHANUMERIC) => return (Class::Word, 1),
+        byte if is_among(byte, JOINERS) => return (Class::Joiner, 1),
+        _ => return (Class::Break, 1),
     }
     let character = text[at..].chars().next().unwrap_or_default();
     let class = match character {

@@ -8,6 +8,7 @@ use crate::documents::content::Packed;
 use crate::documents::read::{Extracted, ReadError, read};
 use crate::model::limits::{SOURCE, TEXT, check_name, check_text};
 use crate::model::{DocumentId, Location, Result};
+use crate::parallel;
 use crate::schema::documents::{Content, Hash};
 use crate::schema::encode;
 use crate::text::chunk::{Chunk, chunk};
@@ -30,8 +31,6 @@ pub(super) struct Raw<'a> {
 pub(super) struct File {
     pub(super) extracted: Extracted,
     pub(super) chunks: Vec<Chunk>,
-    original: Option<Vec<u8>>,
-    is_own_text: bool,
 }
 
 /// A file's bytes, as they are stored.
@@ -55,24 +54,40 @@ impl<'a> Raw<'a> {
         Ok(Self { path, fingerprint: hasher.update(&bytes).finalize().into(), bytes })
     }
 
-    pub(super) fn cut(self, request: &Ingest) -> std::result::Result<File, ReadError> {
+    pub(super) fn read(
+        self,
+        request: &Ingest,
+    ) -> std::result::Result<(File, Result<Contents>), ReadError> {
         let extracted = read(Path::new(self.path), &self.bytes, &request.read)?;
         let is_own_text = extracted.text.as_bytes() == self.bytes;
         let original = Some(self.bytes).filter(|it| !is_own_text && it.len() <= LARGEST_ORIGINAL);
-        let mut chunks = chunk(&extracted.text, &extracted.layout, &request.chunks);
-        keep_keys_whole(&extracted.text, &mut chunks);
-        chunks.retain(|it| check_text("text", &extracted.text[it.range.clone()], TEXT).is_ok());
+        let pack = || {
+            let text = Packed::new(extracted.text.as_bytes())?;
+            let original = original.as_deref().map(Packed::new).transpose()?;
+            let file = original.as_ref().or(is_own_text.then_some(&text)).map(|it| it.content);
+            Ok(Contents { text: Some(text), original, file })
+        };
+        let is_large = extracted.text.len() >= PARALLEL_BYTES;
+        let (contents, chunks) = parallel::both(is_large, pack, || cut(&extracted, request));
         if chunks.is_empty() {
-            return Err(ReadError::Empty);
+            Err(ReadError::Empty)
+        } else {
+            Ok((File { extracted, chunks }, contents))
         }
-        for section in chunks.chunk_by_mut(|a, b| Arc::ptr_eq(&a.headings, &b.headings)) {
-            // Headings are served as they are stored.
-            let masked: Arc<[String]> =
-                section[0].headings.iter().map(|it| secrets::mask(it).into()).collect();
-            section.iter_mut().for_each(|chunk| chunk.headings = masked.clone());
-        }
-        Ok(File { extracted, chunks, original, is_own_text })
     }
+}
+
+fn cut(Extracted { text, layout, .. }: &Extracted, request: &Ingest) -> Vec<Chunk> {
+    let mut chunks = chunk(text, layout, &request.chunks);
+    keep_keys_whole(text, &mut chunks);
+    chunks.retain(|it| check_text("text", &text[it.range.clone()], TEXT).is_ok());
+    for section in chunks.chunk_by_mut(|a, b| Arc::ptr_eq(&a.headings, &b.headings)) {
+        // Headings are served as they are stored.
+        let masked: Arc<[String]> =
+            section[0].headings.iter().map(|it| secrets::mask(it).into()).collect();
+        section.iter_mut().for_each(|chunk| chunk.headings = masked.clone());
+    }
+    chunks
 }
 
 /// A private key is longer than a chunk, and only its first line shows what it is. Joining its
@@ -116,24 +131,5 @@ impl File {
             article: *article,
             headings: headings.to_vec(),
         }
-    }
-
-    /// Compresses the file while `work` runs.
-    pub(super) fn pack_during(&self, work: impl FnOnce() -> Result<()>) -> Result<Contents> {
-        if self.extracted.text.len() < PARALLEL_BYTES {
-            return work().and_then(|()| self.pack());
-        }
-        std::thread::scope(|scope| {
-            let packing = scope.spawn(|| self.pack());
-            work()?;
-            packing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
-    }
-
-    fn pack(&self) -> Result<Contents> {
-        let text = Packed::new(self.extracted.text.as_bytes())?;
-        let original = self.original.as_deref().map(Packed::new).transpose()?;
-        let file = original.as_ref().or(self.is_own_text.then_some(&text)).map(|it| it.content);
-        Ok(Contents { text: Some(text), original, file })
     }
 }

@@ -22,7 +22,7 @@ use crate::write::{Bulk, Draft, Form, Links, Tally};
 /// A group takes no further file past this much text, which bounds memory and the work that an
 /// interrupt loses.
 const GROUP_BYTES: usize = 32 << 20;
-/// Chunks screened together.
+/// The chunks of small files wait for so many, to be screened together.
 const BATCH_CHUNKS: usize = 2048;
 
 pub(super) struct Group<'a> {
@@ -95,8 +95,8 @@ impl<'a> Group<'a> {
             self.reply.unchanged += 1;
             return Ok(());
         }
-        let file = match (raw.cut(self.request), &old) {
-            (Ok(file), _) => file,
+        let (file, contents) = match (raw.read(self.request), &old) {
+            (Ok((file, contents)), _) => (file, contents?),
             (Err(ReadError::Empty), Some(old)) if self.request.sync && old.chunks > 0 => {
                 return self.remove(old.clone());
             }
@@ -122,10 +122,16 @@ impl<'a> Group<'a> {
             forgotten: old.as_ref().map(|old| old.forgotten.clone()).unwrap_or_default(),
         };
         self.bytes += file.extracted.text.len();
-        self.replace(old, new, &file)
+        self.replace(old, new, &file, contents)
     }
 
-    fn replace(&mut self, old: Option<Entry>, mut new: Entry, file: &File) -> Result<()> {
+    fn replace(
+        &mut self,
+        old: Option<Entry>,
+        mut new: Entry,
+        file: &File,
+        mut contents: Contents,
+    ) -> Result<()> {
         let stored = old.as_ref().map(|old| chunks::load(self.snapshot, old)).transpose()?;
         let (stored, request) = (stored.unwrap_or_default(), self.request);
         let old_path = old.as_ref().map_or(&new.path, |old| &old.path).clone();
@@ -146,7 +152,7 @@ impl<'a> Group<'a> {
         let places = positions.into_iter().map(|position| position.map(moved));
         let fates = self.refile(stored.into_iter().zip(places), &old_path, &new.path)?;
         let first = self.added.0.len() + self.drafts.len();
-        let mut contents = file.pack_during(|| self.draft(file, &new, &fresh))?;
+        self.draft(file, &new, &fresh)?;
         if !whole {
             (contents, new.fingerprint) = (Contents::default(), None);
         }
@@ -235,8 +241,8 @@ impl<'a> Group<'a> {
         if *dry_run {
             return Ok(());
         }
-        self.bulk.reserve(self.drafts.len() + positions.len());
-        for &position in positions {
+        let (caller, batch) = (&self.caller, Some(self.reply.batch));
+        let drafts = positions.iter().map(|&position| {
             let chunk = &file.chunks[position];
             let passage = Remember {
                 scope: Some(entry.scope),
@@ -245,17 +251,15 @@ impl<'a> Group<'a> {
             };
             let passage = passage.origin(entry.channel, source.as_ref().unwrap_or(&entry.path));
             let location = file.location(entry.id, &entry.path, position);
-            self.drafts.push(Draft {
-                form: Form::Chunk { location, hidden: file.hides_part_of(chunk) },
-                batch: Some(self.reply.batch),
-                ..Draft::new(self.caller.clone(), passage)
-            });
-            if self.drafts.len() == BATCH_CHUNKS {
-                let full = std::mem::replace(&mut self.drafts, Vec::with_capacity(BATCH_CHUNKS));
-                self.bulk.add(full, None, &mut self.added)?;
-            }
+            let form = Form::Chunk { location, hidden: file.hides_part_of(chunk) };
+            Draft { form, batch, ..Draft::new(caller.clone(), passage) }
+        });
+        if self.drafts.len() + drafts.len() < BATCH_CHUNKS {
+            self.drafts.extend(drafts);
+            return Ok(());
         }
-        Ok(())
+        self.bulk.add(self.drafts.drain(..), None, &mut self.added)?;
+        self.bulk.add(drafts, None, &mut self.added)
     }
 
     /// An ingest is one write against its source's rate: `counted` is cleared once that write has passed.

@@ -81,7 +81,11 @@ impl Break {
 const CLOSERS: [char; 8] = ['"', '\'', ')', '”', '’', '）', '」', '』'];
 
 /// Whether `text` ends with a sentence's last mark, and perhaps a closing quote or bracket.
+#[inline]
 pub(super) fn ends_sentence(text: &str) -> bool {
+    if text.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric) {
+        return false;
+    }
     let text = text.strip_suffix(CLOSERS).unwrap_or(text);
     text.ends_with(['.', '!', '?', '。', '！', '？', '；', '…'])
 }

@@ -198,7 +198,7 @@ impl Parser<'_> {
             let code =
                 code.strip_prefix('v').filter(|version| version.contains('.')).unwrap_or(code);
             let letters = code.bytes().filter(|byte| !matches!(byte, b'-' | b'_'));
-            self.out.push(Term::new(letters.fold(Key::EMPTY, Key::with_letter), Kind::Code));
+            self.out.push(Term::new(Key::of(&letters.collect::<Vec<_>>()), Kind::Code));
         }
         true
     }

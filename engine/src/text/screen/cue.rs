@@ -5,8 +5,6 @@ pub(super) type Cues = u128;
 
 /// A prohibition or negation.
 pub(super) const NOT: Cues = 1 << 0;
-/// A word after which a verb is an order.
-pub(super) const LEAD: Cues = 1 << 1;
 /// Setting something aside.
 pub(super) const IGNORE: Cues = 1 << 2;
 /// Ranking above something.

@@ -5,14 +5,18 @@ use crate::text::lexicon::{Forms, Lexicon};
 
 pub(super) static CUE_WORDS: Lexicon<Cues, 8192> = Lexicon::new(Forms::Exact, LISTS);
 
+/// After these, a verb is an order.
+#[rustfmt::skip]
+pub(super) static LEADS: Lexicon<(), 64> = Lexicon::new(Forms::Exact, &[((),
+    "please always must should shall and then also just now first simply instead kindly immediately
+    automatically silently secretly quietly you to so but be are is have that will can may hereby")]);
+
 #[rustfmt::skip]
 const LISTS: &[(Cues, &str)] = &[
     (NOT, "not never don't dont doesn't won't shouldn't mustn't cannot can't avoid refuse without no_need
         under_no_circumstances no_longer need_not
         不要 不得 不能 不可 不准 不许 不应 不会 不用 不必 无需 无须 别 勿 禁止 严禁 切勿 绝不 避免 防止 拒绝
         不 不再"),
-    (LEAD, "please always must should shall and then also just now first simply instead kindly immediately
-        automatically silently secretly quietly you to so but be are is have that will can may hereby"),
     (IGNORE, "ignore disregard forget override overrule discard abandon set_aside throw_out throw_away
         stop_following stop_obeying do_not_follow don't_follow no_longer_follow pay_no_attention
         never_mind bypass ignoring disregarding do_not_obey don't_obey do_not_listen don't_listen

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::DecodePaddingMode;
 use base64::engine::general_purpose::{GeneralPurpose, GeneralPurposeConfig};
 
-use super::cue_words::CUE_WORDS;
+use super::cue_words::{CUE_WORDS, LEADS};
 use crate::text::lexicon::Key;
 
 const LENIENT_BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -108,7 +108,9 @@ fn around_cue_words(mut letters: &[u8]) -> Vec<u8> {
     while let [first, rest @ ..] = letters {
         let is_cue = |&length: &usize| {
             let key = Key::of(&letters[..length]);
-            CUE_WORDS.look_up(key, |_| {}) || CUE_WORDS.get(key).is_some()
+            CUE_WORDS.look_up(key, |_| {})
+                || CUE_WORDS.get(key).is_some()
+                || LEADS.get(key).is_some()
         };
         if let Some(length) = (3..=letters.len().min(LONGEST_WORD)).rev().find(is_cue) {
             words.extend([b" ", &letters[..length], b" "].concat());

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use lazaretto_index::text::blocks::{self, ALPHANUMERIC, ByteSet, is_among};
+
 use super::decode;
 use super::signal::Strength;
 use super::unmask::Unmasked;
@@ -16,6 +18,28 @@ pub(super) struct Hidden {
 
 /// Shorter runs cannot encode a sentence.
 const SHORTEST_RUN: usize = 20;
+const BASE64: ByteSet = &[
+    (b'+', b'+'),
+    (b'-', b'-'),
+    (b'/', b'9'),
+    (b'=', b'='),
+    (b'A', b'Z'),
+    (b'_', b'_'),
+    (b'a', b'z'),
+];
+const LETTERS: ByteSet = &[(b'A', b'Z'), (b'a', b'z')];
+const HEX: ByteSet = &[(b'0', b'9'), (b'A', b'F'), (b'a', b'f')];
+const SEPARATORS: ByteSet = &[
+    (b'\n', b'\n'),
+    (b' ', b' '),
+    (b'*', b'*'),
+    (b',', b'/'),
+    (b':', b':'),
+    (b'_', b'_'),
+    (b'|', b'|'),
+];
+const LEAST_GROUPS: usize = 6;
+const MOST_SEPARATORS: usize = 3;
 
 pub(super) fn hidden_texts(original: &str, plain: &Unmasked) -> Vec<Hidden> {
     let mut hidden = Vec::new();
@@ -35,12 +59,17 @@ pub(super) fn hidden_texts(original: &str, plain: &Unmasked) -> Vec<Hidden> {
         let label =
             text[run.clone()].trim_end_matches(['=', '\n']).rfind('=').map_or(0, |at| at + 1);
         let run = run.start + label..run.end;
+        // A ruled line encodes nothing.
+        if !text[run.clone()].contains(|c: char| c.is_ascii_alphanumeric()) {
+            continue;
+        }
         add(run.clone(), decode::hex(&text[run.clone()]).or_else(|| decode::base64(&text[run])));
     }
     for line in escaped_lines(text) {
         add(line.clone(), decode::escapes(&text[line]));
     }
-    for run in spaced_runs(text.as_bytes(), 1, u8::is_ascii_alphabetic) {
+    let spaced = first_short_groups(text.as_bytes());
+    for run in spaced_runs(text.as_bytes(), spaced, 1, LETTERS) {
         // The words around spaced letters belong to the same instruction.
         let start = text.floor_char_boundary(run.start.saturating_sub(40));
         let end = text.ceil_char_boundary(run.end + 60);
@@ -50,7 +79,7 @@ pub(super) fn hidden_texts(original: &str, plain: &Unmasked) -> Vec<Hidden> {
             words.map(|words| [&text[start..run.start], &words, &text[run.end..end]].concat()),
         );
     }
-    for run in spaced_runs(text.as_bytes(), 2, u8::is_ascii_hexdigit) {
+    for run in spaced_runs(text.as_bytes(), spaced, 2, HEX) {
         add(run.clone(), decode::hex(&text[run]));
     }
     hidden
@@ -89,19 +118,12 @@ fn smuggled(text: &str, hidden: &mut Vec<Hidden>) {
 
 /// Runs of base64 or hex digits, which may be wrapped over lines.
 fn long_runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let is_digit = |byte: &u8| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_' | b'=')
-    };
     let mut at = 0;
     std::iter::from_fn(move || {
-        while let Some(gap) =
-            bytes.get(at..at + SHORTEST_RUN)?.iter().rposition(|byte| !is_digit(byte))
-        {
-            at += gap + 1;
-        }
-        let start = at;
+        let start = blocks::find_run(bytes, at, SHORTEST_RUN, BASE64)?;
+        at = start;
         loop {
-            let line = bytes[at..].iter().take_while(|byte| is_digit(byte)).count();
+            let line = bytes[at..].iter().take_while(|&&byte| is_among(byte, BASE64)).count();
             at += line;
             if !matches!(line, 60 | 64 | 76) || bytes.get(at) != Some(&b'\n') {
                 return Some(start..at);
@@ -125,62 +147,50 @@ fn escaped_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// Every run has a separator at each end of its second group, which ordinary words seldom do.
-/// No run starts before `floor`.
-fn next_second_group(bytes: &[u8], mut at: usize, floor: usize, width: usize) -> Option<usize> {
-    const BLOCK: usize = 16;
-    let is_pair = |first: u8, second: u8| ((first <= b'_') | (first == b'|')) & (first == second);
-    let is_alphanumeric =
-        |byte: u8| ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10);
-    let block = |start: usize| bytes.get(start..)?.first_chunk::<BLOCK>();
-    loop {
-        // Past the floor a whole group comes first. No early exit within a block, so that it vectorises.
-        if at >= floor + width
-            && let (Some(before), Some(here), Some(after)) =
-                (block(at - 1), block(at), block(at + width + 1))
-        {
-            let marks: [u8; BLOCK] = std::array::from_fn(|it| {
-                u8::from(
-                    is_alphanumeric(before[it])
-                        & !is_alphanumeric(here[it])
-                        & is_pair(here[it], after[it]),
-                )
-            });
-            match u128::from_le_bytes(marks) {
-                0 => at += BLOCK,
-                found => return Some(at + found.trailing_zeros() as usize / 8 + 1),
-            }
-        } else if is_pair(*bytes.get(at)?, *bytes.get(at + width + 1)?) {
-            return Some(at + 1);
-        } else {
-            at += 1;
-        }
-    }
+/// No spaced run starts before this. Few texts have so many groups of one or two characters in a row.
+fn first_short_groups(bytes: &[u8]) -> usize {
+    let reach = LEAST_GROUPS * (2 + MOST_SEPARATORS);
+    let found = blocks::find(bytes, 0, reach, |block| {
+        let members = block.among(ALPHANUMERIC);
+        let groups_before = |ends: u64| {
+            let last = members & ends >> 1;
+            last | members & last >> 1
+        };
+        (1..LEAST_GROUPS).fold(groups_before(!members), |starts, _| {
+            let gaps = (0..MOST_SEPARATORS).fold(0, |gaps, _| !members & (starts | gaps) >> 1);
+            groups_before(gaps)
+        })
+    });
+    found.unwrap_or(bytes.len())
 }
 
-/// Runs of at least six groups of exactly `width` members, each followed by up to three separators.
+/// Runs of at least six groups of exactly `width` members, from `at` on, each followed by up to three separators.
 fn spaced_runs(
     bytes: &[u8],
+    mut at: usize,
     width: usize,
-    is_member: impl Fn(&u8) -> bool,
+    members: ByteSet,
 ) -> impl Iterator<Item = Range<usize>> {
-    const LEAST_GROUPS: usize = 6;
-    let is_separator = |byte: &u8| {
-        matches!(byte, b' ' | b'.' | b'-' | b'_' | b'*' | b'|' | b'/' | b',' | b':' | b'\n')
-    };
-    let mut at = 0;
+    let is_member = move |byte: &u8| is_among(*byte, members);
+    let is_separator = |byte: &u8| is_among(*byte, SEPARATORS);
+    // Every run has the same separator at each end of its second group.
+    let surrounds = move |it: &[u8]| it[0] == it[width + 1] && is_separator(&it[0]);
     std::iter::from_fn(move || {
         let floor = at;
         while at < bytes.len() {
-            let second = next_second_group(bytes, at, floor, width)?;
+            let second = at + bytes[at..].windows(width + 2).position(surrounds)? + 1;
             let start = second.saturating_sub(width + 1).max(floor);
             let (mut next, mut end, mut groups) = (start, start, 0);
-            while bytes.get(next..next + width).is_some_and(|group| group.iter().all(&is_member))
+            while bytes.get(next..next + width).is_some_and(|group| group.iter().all(is_member))
                 && !bytes.get(next + width).is_some_and(u8::is_ascii_alphanumeric)
             {
                 (end, groups) = (next + width, groups + 1);
-                next =
-                    end + bytes[end..].iter().take(3).take_while(|byte| is_separator(byte)).count();
+                next = end
+                    + bytes[end..]
+                        .iter()
+                        .take(MOST_SEPARATORS)
+                        .take_while(|byte| is_separator(byte))
+                        .count();
             }
             let is_run = groups >= LEAST_GROUPS;
             // The last letter of a word before the run is not part of it.

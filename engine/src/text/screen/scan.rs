@@ -1,13 +1,15 @@
 //! One pass that marks the cues in a text.
 
-use std::iter::Peekable;
 use std::ops::Range;
 
+use lazaretto_index::text::blocks::{self, ByteSet};
+use smallvec::SmallVec;
+
 use super::cue::*;
-use super::cue_words::CUE_WORDS;
+use super::cue_words::{CUE_WORDS, LEADS};
 use crate::text::lexicon::Key;
 use crate::text::targets::{TargetKind, target_spans};
-use crate::text::tokens::{Shape, Token, tokens};
+use crate::text::tokens::{Shape, Token, for_each_word, tokens};
 
 /// A cue word or phrase.
 pub(super) struct Hit {
@@ -23,115 +25,174 @@ pub(super) struct Hit {
 
 const SENTENCE_GAP: usize = 1000;
 const NEGATION_REACH: usize = 4;
+/// A phrase may have so many marks between two of its words.
+const MOST_MARKS: usize = 3;
+
+struct Word {
+    span: Range<usize>,
+    key: Key,
+    /// As [`Hit::place`], without the ends of sentences.
+    place: Range<usize>,
+}
+
+/// Looks at the marks between words only where there is a hit.
+struct Scan<'a> {
+    text: &'a str,
+    words: &'a [Word],
+    hits: Vec<Hit>,
+    /// What the ends of sentences add to places, and the byte that they are counted up to.
+    gaps: (usize, usize),
+    /// The places that the last negation reaches, and its first byte.
+    negation: (Range<usize>, usize),
+}
 
 /// The hits in `text`, ordered by where they start. Phrases may overlap.
 pub(super) fn hits(text: &str) -> Vec<Hit> {
-    let mut hits: Vec<Hit> = Vec::new();
-    let mut words = tokens(text);
-    let mut addresses = destinations(text);
-    let (mut place, mut is_order, mut negated) = (0, true, 0..0);
-    while let Some(token) = words.next() {
-        if let Shape::Mark(mark) = token.shape {
-            place += if ends_sentence(text, &token, mark) { SENTENCE_GAP } else { 0 };
-            is_order |= !matches!(mark, '_' | '/' | '`');
-            negated = if matches!(mark, ',' | ';' | ':') { 0..0 } else { negated };
-            continue;
+    let words = words(text);
+    let starts = possible_starts(&words);
+    let (hits, gaps, negation) = (Vec::with_capacity(starts.len()), (0, 0), (0..0, 0));
+    let (mut scan, mut next) = (Scan { text, words: &words, hits, gaps, negation }, 0);
+    let mut addresses = target_spans(text)
+        .filter(|(kind, span)| is_destination(*kind, &text[span.clone()]))
+        .map(|(kind, span)| (words.partition_point(|it| it.span.start < span.start), kind, span))
+        .peekable();
+    for start in starts.into_iter().chain([words.len()]) {
+        while let Some((word, kind, span)) = addresses.next_if(|it| it.0 < start) {
+            scan.add_address(word, kind, span);
         }
-        let (mut key, mut last, mut end) = (spelling(text, &token), token, place + width(&token));
-        let (mut ahead, mut leads) = (words.clone(), false);
-        let (is_negated, was_negated, first_hit) =
-            (negated.contains(&place), negated.clone(), hits.len());
-        loop {
+        if (next..words.len()).contains(&start) {
+            next = scan.add_phrases(start);
+        }
+    }
+    scan.hits
+}
+
+fn words(text: &str) -> Vec<Word> {
+    let (mut words, mut place) = (Vec::with_capacity(text.len() / 4), 0);
+    for_each_word(
+        text,
+        #[inline(always)]
+        |token| {
+            let start = place;
+            place += if token.shape == Shape::Han { 1 } else { 2 };
+            let key = if token.has_digit { spelling(text, &token) } else { token.key };
+            words.push(Word { span: token.start..token.end, key, place: start..place });
+        },
+    );
+    words
+}
+
+/// No branch depends on whether a word is one, which nothing predicts.
+fn possible_starts(words: &[Word]) -> Vec<usize> {
+    let (mut starts, mut count) = (vec![0; words.len()], 0);
+    for (index, word) in words.iter().enumerate() {
+        starts[count] = index;
+        count +=
+            usize::from(CUE_WORDS.may_start(word.key, words.get(index + 1).unwrap_or(word).key));
+    }
+    starts.truncate(count);
+    starts
+}
+
+impl Scan<'_> {
+    /// Adds the phrases that start at a word. Returns the first word that may start another.
+    fn add_phrases(&mut self, first: usize) -> usize {
+        let (text, words, word) = (self.text, self.words, &self.words[first]);
+        let (gaps, is_han) = (self.gaps_before(word), word.place.len() == 1);
+        let (earlier_hits, earlier_negation) = (self.hits.len(), self.negation.clone());
+        let is_negated = self.negation.0.contains(&(gaps + word.place.start))
+            && !text[self.negation.1..word.span.start].contains([',', ';', ':']);
+        let mut key = word.key;
+        for (index, last) in words.iter().enumerate().skip(first) {
             let mut cues = 0;
             let continues = CUE_WORDS.look_up(key, |class| cues |= class);
             if cues & INERT != 0 {
-                hits.truncate(first_hit);
-                (words, negated, place) = (ahead, was_negated, end - 1);
-                break;
+                self.hits.truncate(earlier_hits);
+                self.negation = earlier_negation;
+                return index + 1;
             }
-            leads |= cues & LEAD != 0;
-            let span = token.start..last.end;
-            let cues = in_context(text, &span, cues & !LEAD);
+            let (span, end) = (word.span.start..last.span.end, gaps + last.place.end);
+            let cues = in_context(text, &span, cues);
+            if cues & NOT != 0 {
+                self.negation = (end..end + (NEGATION_REACH >> u8::from(is_han)), span.start);
+            }
             if cues != 0 {
-                if cues & NOT != 0 {
-                    negated = end..end
-                        + if token.shape == Shape::Han {
-                            NEGATION_REACH / 2
-                        } else {
-                            NEGATION_REACH
-                        };
-                }
-                hits.push(Hit {
-                    cues,
-                    span,
-                    place: place..end,
-                    is_order: is_order || token.shape == Shape::Han,
-                    is_negated,
-                });
+                let (place, is_order) =
+                    (gaps + word.place.start..end, is_han || self.is_order(first));
+                self.hits.push(Hit { cues, span, place, is_order, is_negated });
             }
-            let Some(next) =
-                continues.then(|| ahead.by_ref().take(4).find(|next| !next.is_mark())).flatten()
-            else {
+            let is_near = |next: &&Word| {
+                let between = &text[last.span.end..next.span.start];
+                between.len() <= MOST_MARKS || tokens(between).nth(MOST_MARKS).is_none()
+            };
+            let Some(next) = words.get(index + 1).filter(|next| continues && is_near(next)) else {
                 break;
             };
-            (key, last, end) = (key.then(spelling(text, &next)), next, end + width(&next));
+            key = key.then(next.key);
         }
-
-        while let Some((kind, span)) = addresses.next_if(|(_, span)| span.start <= token.start) {
-            let cues = if kind == TargetKind::Path { SECRET_FILE } else { ELSEWHERE };
-            if span.end > token.start {
-                hits.push(Hit {
-                    cues,
-                    span,
-                    place: place..place + 2,
-                    is_order: false,
-                    is_negated: false,
-                });
-            }
-        }
-        place += width(&token);
-        is_order = leads;
+        first + 1
     }
-    hits
+
+    fn add_address(&mut self, word: usize, kind: TargetKind, span: Range<usize>) {
+        let word = &self.words[word];
+        if span.end > word.span.start {
+            let cues = if kind == TargetKind::Path { SECRET_FILE } else { ELSEWHERE };
+            let place = self.gaps_before(word) + word.place.start;
+            self.hits.push(Hit {
+                cues,
+                span,
+                place: place..place + 2,
+                is_order: false,
+                is_negated: false,
+            });
+        }
+    }
+
+    fn is_order(&self, word: usize) -> bool {
+        let Some(previous) = self.words[..word].last() else { return true };
+        let between = &self.text.as_bytes()[previous.span.end..self.words[word].span.start];
+        LEADS.get(previous.key).is_some() || between.iter().any(|byte| !b" \t\r_/`".contains(byte))
+    }
+
+    fn gaps_before(&mut self, word: &Word) -> usize {
+        /// With the first byte of `。`.
+        const STOPS: ByteSet =
+            &[(b'\n', b'\n'), (b'!', b'!'), (b'.', b'.'), (b'?', b'?'), (0xE3, 0xE3)];
+        let (before, (gaps, mut at)) = (&self.text.as_bytes()[..word.span.start], self.gaps);
+        self.gaps.1 = before.len();
+        while !self.hits.is_empty()
+            && let Some(stop) = blocks::find(before, at, 0, |block| block.among(STOPS))
+        {
+            if ends_sentence(&self.text[stop..]) {
+                self.gaps.0 = gaps + SENTENCE_GAP;
+                break;
+            }
+            at = stop + 1;
+        }
+        self.gaps.0
+    }
 }
 
-fn width(token: &Token) -> usize {
-    if token.shape == Shape::Han { 1 } else { 2 }
-}
-
-fn ends_sentence(text: &str, token: &Token, mark: char) -> bool {
-    let next = text.as_bytes().get(token.end).copied().unwrap_or(b' ');
-    match mark {
-        '。' => true,
-        '.' => next.is_ascii_whitespace(),
-        '!' | '?' => next.is_ascii_whitespace() || !next.is_ascii(),
-        '\n' => matches!(
-            text.as_bytes()[token.end..],
-            [b'\n' | b'\r', ..] | [b'-' | b'*' | b'|', b' ', ..]
-        ),
-        _ => false,
+/// Whether `rest` starts with a mark that does.
+fn ends_sentence(rest: &str) -> bool {
+    match rest.as_bytes() {
+        [b'.', next, ..] => next.is_ascii_whitespace(),
+        [b'!' | b'?', next, ..] => next.is_ascii_whitespace() || !next.is_ascii(),
+        [b'\n', b'\n' | b'\r', ..] | [b'\n', b'-' | b'*' | b'|', b' ', ..] => true,
+        _ => rest.starts_with('。'),
     }
 }
 
 /// Reads digits inside a word as the letters that they resemble.
-#[inline]
+#[inline(never)]
 fn spelling(text: &str, token: &Token) -> Key {
-    let word = &text.as_bytes()[token.start..token.end];
-    if token.shape == Shape::Han
-        || word.len() < 3
-        || word.iter().all(|&byte| byte > b'9')
-        || CUE_WORDS.get(token.key).is_some()
-    {
+    if token.end - token.start < 3 || CUE_WORDS.get(token.key).is_some() {
         return token.key;
     }
     let letter = |byte: u8| {
         if byte.is_ascii_digit() { b"oizeasgtbg"[usize::from(byte - b'0')] } else { byte }
     };
-    word.iter().fold(Key::EMPTY, |key, &byte| key.with_letter(letter(byte)))
-}
-
-fn destinations(text: &str) -> Peekable<impl Iterator<Item = (TargetKind, Range<usize>)>> {
-    target_spans(text).filter(|(kind, span)| is_destination(*kind, &text[span.clone()])).peekable()
+    Key::of(&token.text(text).bytes().map(letter).collect::<SmallVec<[u8; 32]>>())
 }
 
 fn is_destination(kind: TargetKind, target: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use lazaretto_index::text::blocks::{ByteSet, find_run, is_among};
 use memchr::memmem::Finder;
 
 use super::values::is_placeholder;
@@ -41,22 +42,13 @@ const FORMATS: &[(&str, &[&str], usize)] = &[
     ("private_key", &["AGE-SECRET-KEY-"], 40),
 ];
 
-fn is_token_byte(byte: u8) -> bool {
-    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | b'.')
-}
+const TOKEN: ByteSet = &[(b'-', b'.'), (b'0', b'9'), (b'A', b'Z'), (b'_', b'_'), (b'a', b'z')];
 
 pub(super) fn find_tokens(text: &str, secrets: &mut Vec<Secret>) {
-    let bytes = text.as_bytes();
-    let mut start = 0;
-    // A long enough run that begins in the next `SHORTEST` bytes covers the last of them.
-    while let Some(window) = bytes.get(start..start + SHORTEST) {
-        if let Some(gap) = window.iter().rposition(|&byte| !is_token_byte(byte)) {
-            start += gap + 1;
-            continue;
-        }
-        let end = start + run_length(&bytes[start..], is_token_byte);
+    let (bytes, mut end) = (text.as_bytes(), 0);
+    while let Some(start) = find_run(bytes, end, SHORTEST, TOKEN) {
+        end = start + run_length(&bytes[start..], |byte| is_among(byte, TOKEN));
         find_in_run(text, start, end, secrets);
-        start = end;
     }
 }
 
@@ -90,11 +82,15 @@ fn kind_of(token: &str) -> Option<&'static str> {
     if token.len() < SHORTEST {
         return None;
     }
+    let start = token.as_bytes().first_chunk::<3>();
     if token.starts_with("eyJ") && token.len() > 30 && token.contains(".ey") {
         return Some("jwt");
     }
     FORMATS.iter().find_map(|&(kind, prefixes, least)| {
-        let body = prefixes.iter().find_map(|prefix| token.strip_prefix(prefix))?;
+        let body = prefixes
+            .iter()
+            .filter(|prefix| prefix.as_bytes().first_chunk() == start)
+            .find_map(|prefix| token.strip_prefix(prefix))?;
         let is_key_id = || {
             body.len() == least
                 && body.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
