@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Image, ImageWriter, Layout, Source};
-use crate::transformer::{Classifier, Config, Transformer};
+use crate::transformer::{Config, CrossEncoder};
 use crate::{Download, Error};
 
 const DEFAULT: &str = "hf:cross-encoder/nli-MiniLM2-L6-H768";
@@ -11,7 +11,7 @@ const DEFAULT: &str = "hf:cross-encoder/nli-MiniLM2-L6-H768";
 /// A local natural-language-inference model.
 pub struct Entailment {
     image: Image,
-    model: CrossEncoder,
+    model: Judge,
 }
 
 /// How a premise bears on a hypothesis. The three probabilities sum to 1.
@@ -26,14 +26,13 @@ pub struct Judgement {
 }
 
 #[derive(Serialize, Deserialize)]
-struct CrossEncoder {
-    transformer: Transformer,
-    classifier: Classifier,
+struct Judge {
+    encoder: CrossEncoder,
     /// The classifier's outputs in the order of [`Judgement`]'s fields.
     outputs: [usize; 3],
 }
 
-impl Layout for CrossEncoder {
+impl Layout for Judge {
     const TASK: &str = "entailment";
 
     fn prepare(source: &mut Source, image: &mut ImageWriter) -> Result<Self, Error> {
@@ -45,9 +44,8 @@ impl Layout for CrossEncoder {
         else {
             return Err(Error::unsupported("set of labels", format!("{labels:?}")));
         };
-        let (transformer, checkpoint) = Transformer::prepare(source, &config, None, image)?;
-        let classifier = Classifier::prepare(&checkpoint, &config, image)?;
-        Ok(Self { transformer, classifier, outputs: [entails, neutral, contradicts] })
+        let encoder = CrossEncoder::prepare(source, &config, image)?;
+        Ok(Self { encoder, outputs: [entails, neutral, contradicts] })
     }
 }
 
@@ -63,20 +61,9 @@ impl Entailment {
     ///
     /// A pair that is too long loses the end of its longer text.
     pub fn judge(&self, pairs: &[(&str, &str)]) -> Result<Vec<Judgement>, Error> {
-        let CrossEncoder { transformer, classifier, outputs } = &self.model;
-        let mut judgements = vec![Judgement::default(); pairs.len()];
-        transformer.run(
-            &self.image,
-            pairs.iter().zip(&mut judgements),
-            pairs.iter().map(|(premise, hypothesis)| premise.len() + hypothesis.len()),
-            |pair| transformer.tokenizer.encode_pair(&self.image, pair.0, pair.1),
-            |states, judgement| {
-                let logits = classifier.logits(&self.image, &states[..transformer.width()]);
-                *judgement = Judgement::from_logits(outputs.map(|output| logits[output]))?;
-                Ok(())
-            },
-        )?;
-        Ok(judgements)
+        let Judge { encoder, outputs } = &self.model;
+        encoder
+            .run(&self.image, pairs, |logits| Judgement::from_logits(outputs.map(|it| logits[it])))
     }
 }
 

@@ -11,6 +11,7 @@ mod kernels;
 mod local;
 mod recipe;
 mod remote;
+mod reranker;
 mod script;
 mod spec;
 mod tokenizer;
@@ -20,6 +21,7 @@ pub use entailment::{Entailment, Judgement};
 pub use error::{BadReply, Error};
 pub use http::post_json;
 pub use local::LocalModel;
+pub use reranker::Reranker;
 pub use spec::ModelSpec;
 
 /// Maps texts to vectors whose dot product measures closeness in meaning.

@@ -4,6 +4,7 @@ mod batch;
 mod checkpoint;
 mod classifier;
 mod config;
+mod cross_encoder;
 mod embeddings;
 mod layer;
 mod weights;
@@ -11,8 +12,8 @@ mod weights;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use checkpoint::Checkpoint;
-pub(crate) use classifier::Classifier;
 pub(crate) use config::Config;
+pub(crate) use cross_encoder::CrossEncoder;
 
 use crate::Error;
 use crate::files::{Image, ImageWriter, Source, TOKENIZER, WEIGHTS};
