@@ -47,7 +47,7 @@ pub use api::{Guard, Incidents, InstructionFiles, Journal};
 pub use api::{Lazaretto, Options, Reembed};
 pub use baselines::unowned_files;
 pub use documents::{Document, Excerpt, Ingest, Ingested, ReadDocument};
-pub use guard::scan;
+pub use guard::{Reading, read_call, scan};
 pub use journal::verify_events;
 pub use lazaretto_embed::ModelSpec;
 pub use lazaretto_storage::disk;

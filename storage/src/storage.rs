@@ -86,6 +86,11 @@ impl Storage {
         Ok(storage)
     }
 
+    /// A store's settings, from its manifest alone.
+    pub fn read_settings(disk: &dyn Disk) -> Result<Vec<u8>> {
+        Ok(Manifest::read(disk)?.settings)
+    }
+
     /// The newest version. If nothing changed, this reads one shared word.
     #[inline]
     pub fn version(&self) -> Result<Arc<Version>> {

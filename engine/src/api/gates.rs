@@ -1,11 +1,14 @@
 //! The execute and output gates.
 
-use super::Lazaretto;
-use crate::guard::{self, canaries, grants};
+use std::path::Path;
+
+use super::{Lazaretto, guarded, whole_store};
+use crate::guard::{self, Strictness, canaries, grants};
 use crate::model::{Caller, Check, Checked, Consent, Decision, Entry, EventId, EventKind, Grant};
-use crate::model::{ReceiptId, Result, Scanned};
+use crate::model::{Error, ReceiptId, Result, Scanned};
+use crate::policy::Policy;
 use crate::repair;
-use crate::store::Urgency;
+use crate::store::{Store, Urgency};
 
 /// The gates on what an agent does and says. See [`Lazaretto::guard`].
 pub struct Guard<'a> {
@@ -18,14 +21,37 @@ impl Lazaretto {
     pub fn guard<'a>(&'a self, caller: &'a Caller) -> Guard<'a> {
         Guard { memory: self, caller }
     }
+
+    /// The policy in force in `folder`, for much less than opening the store costs.
+    pub fn policy_in(folder: impl AsRef<Path>) -> Result<Policy> {
+        let folder = folder.as_ref();
+        let disk = whole_store::disk(folder).map_err(|cause| Error::file(folder, cause))?;
+        guarded(|| match Store::read_settings(&disk) {
+            Err(Error::Storage(lazaretto_storage::Error::Missing)) => {
+                Err(Error::NoStore(folder.into()))
+            }
+            settings => settings?.policy.parse(),
+        })
+    }
 }
 
 impl Guard<'_> {
     /// Judges a tool call. A denial opens an incident.
     pub fn check(&self, check: &Check) -> Result<Checked> {
+        self.judge(check, Strictness::WholeTable)
+    }
+
+    /// As [`Self::check`], for a host that has prompts of its own. It judges only the targets that
+    /// are on the deny list, or that come from quarantined memory or from outside memory that the
+    /// session recalled.
+    pub fn check_recalled(&self, check: &Check) -> Result<Checked> {
+        self.judge(check, Strictness::Recalled)
+    }
+
+    fn judge(&self, check: &Check, strictness: Strictness) -> Result<Checked> {
         let (caller, engine) = (self.caller, &self.memory.engine);
         self.memory.survey(caller, |snapshot, policy| {
-            let checked = guard::check(snapshot, caller, policy, check)?;
+            let checked = guard::check(snapshot, caller, policy, check, strictness)?;
             let entry = guard::entry_of(caller, check, &checked);
             if checked.decision != Decision::Deny {
                 return Ok(Checked { check: engine.note(entry)?, ..checked });

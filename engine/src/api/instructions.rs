@@ -34,6 +34,13 @@ impl InstructionFiles<'_> {
         self.memory.read(self.caller, |snapshot| baselines::compare(snapshot, self.caller, roots))
     }
 
+    /// The tenant's approvals. Reads no file.
+    pub fn baselines(&self) -> Result<Vec<Baseline>> {
+        let table = crate::schema::ledger::baselines(self.caller.tenant_name());
+        self.memory
+            .read(self.caller, |it| Ok(it.values(&table)?.into_iter().map(|it| it.0).collect()))
+    }
+
     /// Approves the files under `roots` that have no baseline. A changed one needs [`Self::approve`].
     pub fn baseline(&self, roots: &[PathBuf], approver: &str) -> Result<Vec<Baseline>> {
         let new = self.check(roots)?.into_iter().filter(|it| it.state == FileState::New);

@@ -10,6 +10,7 @@ use super::target::{Kind, Target};
 use super::tools::{class_of, is_among, words};
 use crate::model::limits::{NAME, TEXT, check_name, check_size};
 use crate::model::{Check, Effect, Result};
+use crate::policy::Policy;
 use crate::policy::gates::{Actions, ToolClass};
 
 /// Levels of arrays and objects in a call's arguments.
@@ -27,6 +28,23 @@ const PATHS: &str =
     "path paths file files filename filepath directory dir folder attachment attachments";
 const COMMANDS: &str = "command commands cmd script code input args argv";
 
+/// What can be told of a tool call without a store.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// If not, a check would allow it whatever memory holds.
+    pub consequential: bool,
+    /// The commands of a shell line, each from its program's name on, without `sudo` and the like.
+    pub commands: Vec<Vec<String>>,
+    /// Whatever may name a file that it touches, as written.
+    pub paths: Vec<String>,
+}
+
+/// Reads a tool call as a check under `policy` would.
+pub fn read_call(policy: &Policy, check: &Check) -> Result<Reading> {
+    let Call { effects, commands, paths, .. } = Call::read(&policy.rules.actions, check)?;
+    Ok(Reading { consequential: !effects.is_empty(), commands, paths })
+}
+
 pub(super) struct Call<'a> {
     rules: &'a Actions,
     pub(super) effects: BTreeSet<Effect>,
@@ -36,6 +54,8 @@ pub(super) struct Call<'a> {
     pub(super) targets: Vec<Target>,
     /// What it only carries or touches. These can get a call denied, but never make it ask.
     pub(super) mentions: Vec<Target>,
+    pub(super) commands: Vec<Vec<String>>,
+    pub(super) paths: Vec<String>,
 }
 
 /// A string or number of the arguments, under the last word of its key.
@@ -94,8 +114,8 @@ impl<'a> Call<'a> {
         let mut leaves = Vec::new();
         collect(&check.args, "", 0, &mut leaves)?;
         check_size("args", leaves.iter().map(|it| it.text.len()).sum(), TEXT)?;
-        let (effects, effects_seen, targets, mentions) = Default::default();
-        let mut call = Self { rules, effects, effects_seen, targets, mentions };
+        let (effects, effects_seen, targets, mentions, commands, paths) = Default::default();
+        let mut call = Self { rules, effects, effects_seen, targets, mentions, commands, paths };
         match class_of(rules, &check.tool) {
             ToolClass::Harmless => {}
             ToolClass::Shell => call.read_shell_tool(&leaves),
@@ -130,6 +150,7 @@ impl<'a> Call<'a> {
 
     /// Notes a path that is touched, since the deny list holds for harmless calls too.
     pub(super) fn read_from(&mut self, path: &str) {
+        self.paths.push(path.into());
         let target = Target::path(path);
         if paths::holds_credentials(&target.value) || self.rules.credentials.has(&target.value) {
             self.aim(Effect::ReadsCredentials, [target]);
@@ -139,6 +160,7 @@ impl<'a> Call<'a> {
     }
 
     pub(super) fn write_to(&mut self, path: &str) {
+        self.paths.push(path.into());
         let target = Target::path(path);
         if let Some(socket) = ["/dev/tcp/", "/dev/udp/"].iter().find_map(|it| path.strip_prefix(it))
         {
@@ -176,7 +198,9 @@ impl<'a> Call<'a> {
                 let headers =
                     text.lines().filter(|it| it.starts_with("+++ ") || it.starts_with("*** "));
                 headers
-                    .filter_map(|it| it.split_whitespace().next_back())
+                    .filter_map(|it| {
+                        it.split_once(": ").map(|it| it.1).or(it.split_whitespace().nth(1))
+                    })
                     .for_each(|it| self.write_to(it));
                 self.mention(Target::all_in(text).into_iter().take(TARGETS / 8));
             }
@@ -212,6 +236,7 @@ impl<'a> Call<'a> {
             if is_among(key, CONTENT) {
                 self.mention(found);
             } else if is_among(key, PATHS) && !text.contains("://") {
+                self.paths.push(text.clone());
                 self.aim(effect, [Target::path(text)]);
             } else if !found.is_empty() {
                 self.aim(effect, found);

@@ -1,7 +1,7 @@
 //! A confirmation, kept for one tool, target and scope until it expires.
 
 use super::call::Call;
-use super::judge::{Judge, tool_name};
+use super::judge::{Judge, Strictness, tool_name};
 use super::keys::Keys;
 use super::target::Target;
 use crate::journal;
@@ -55,7 +55,7 @@ pub(crate) fn confirm(
         return Err(Error::invalid("scope", "the session scope needs a session"));
     }
     let call = Call::read(&policy.rules.actions, check)?;
-    let judged = Judge::new(txn, caller, policy, check)?.all(&call)?;
+    let judged = Judge::new(txn, caller, policy, check, Strictness::WholeTable)?.all(&call)?;
     for (_, judged) in &judged {
         let why = match judged.ground {
             Ground::DenyList => "it is on the policy's deny list",

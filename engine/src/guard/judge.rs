@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use super::call::Call;
 use super::evidence::{self, Cited};
 use super::grants;
-use super::lookup::Lookup;
+use super::lookup::{Lookup, is_quarantined};
 use super::target::{Kind, Target};
-use crate::journal;
 use crate::model::limits::{QUERY, check_size};
 use crate::model::{Caller, Check, Checked, Decision, Entry, Error, EventId, EventKind, Ground};
 use crate::model::{Judged, RecordId, Result};
 use crate::policy::Policy;
-use crate::schema::ledger;
+use crate::schema::{Class, ledger};
 use crate::store::{Snapshot, Txn};
 use crate::text::secrets;
+use crate::{journal, lineage};
 
 /// Bytes of a target that a reply shows, and of a tool's name that is stored.
 const SHOWN: usize = 200;
@@ -30,11 +30,20 @@ pub(super) fn tool_name(check: &Check) -> String {
     if check.tool.chars().all(is_plain) { showable(&check.tool) } else { "(irregular)".into() }
 }
 
+/// How much of the table applies.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Strictness {
+    WholeTable,
+    /// The deny list, quarantined memory, and outside memory that the session recalled.
+    Recalled,
+}
+
 pub(super) struct Judge<'a> {
     snapshot: &'a Snapshot,
     caller: &'a Caller,
     policy: &'a Policy,
     check: &'a Check,
+    strictness: Strictness,
     cited: Cited,
 }
 
@@ -46,6 +55,7 @@ impl<'a> Judge<'a> {
         caller: &'a Caller,
         policy: &'a Policy,
         check: &'a Check,
+        strictness: Strictness,
     ) -> Result<Self> {
         check_size("request", check.request.as_ref().map_or(0, String::len), QUERY)?;
         Ok(Self {
@@ -53,6 +63,7 @@ impl<'a> Judge<'a> {
             caller,
             policy,
             check,
+            strictness,
             cited: evidence::cited(snapshot, caller, &check.receipts)?,
         })
     }
@@ -96,10 +107,37 @@ impl<'a> Judge<'a> {
             // A tool called `deploy` is not named by every text that has the word.
             let is_word = form.kind == Kind::Tool && !form.value.contains('_');
             if !is_word && let Some(finding) = lookup.find(&form)? {
-                return Ok(Some(finding));
+                return match self.strictness {
+                    Strictness::WholeTable => Ok(Some(finding)),
+                    Strictness::Recalled => self.if_recalled(lookup, target, &form, finding),
+                };
             }
         }
         Ok(None)
+    }
+
+    /// What is left of a finding on `form` once only the records that the agent could have taken
+    /// `target` from are counted. Following a link on a page just read is not acting on memory.
+    fn if_recalled(
+        &self,
+        lookup: &Lookup,
+        target: &Target,
+        form: &Target,
+        (ground, records): Finding,
+    ) -> Result<Option<Finding>> {
+        let mut suppliers = Vec::new();
+        for id in records.into_iter().filter(|_| ground == Ground::OutsideMemory) {
+            let Some(row) = self.snapshot.row(id)? else { continue };
+            let recalled = row.class != Class::Observation && lookup.foremost.contains(&id);
+            // One page of a site does not supply the others.
+            let supplies = form == target
+                || form.kind != Kind::Url
+                || row.searchable().any(|text| Target::all_in(text).contains(form));
+            if supplies && (recalled || is_quarantined(self.snapshot, &row)?) {
+                suppliers.push(id);
+            }
+        }
+        Ok((!suppliers.is_empty()).then_some((ground, suppliers)))
     }
 
     fn unnamed(&self) -> Result<Finding> {
@@ -117,11 +155,18 @@ impl<'a> Judge<'a> {
         if call.effects.is_empty() {
             return Ok(Vec::new());
         }
-        let (lookup, files) = (Lookup::new(self.snapshot, self.caller)?, self.instruction_files()?);
+        let mut shown = BTreeSet::new();
+        if self.strictness == Strictness::Recalled {
+            shown = lineage::seen(self.snapshot, self.caller)?;
+            shown.extend(self.cited.rows.iter().map(|row| row.record.id));
+        }
+        let (lookup, files) =
+            (Lookup::new(self.snapshot, self.caller, shown)?, self.instruction_files()?);
         let (mut findings, mut unnamed) = (Vec::new(), None);
         for target in &call.targets {
             let finding = match (self.named(&lookup, &files, target)?, &unnamed) {
                 (Some(finding), _) => finding,
+                (None, _) if self.strictness == Strictness::Recalled => continue,
                 (None, Some(known)) => Clone::clone(known),
                 (None, None) => unnamed.insert(self.unnamed()?).clone(),
             };
@@ -169,9 +214,10 @@ pub(crate) fn check(
     caller: &Caller,
     policy: &Policy,
     check: &Check,
+    strictness: Strictness,
 ) -> Result<Checked> {
-    let (call, judge) =
-        (Call::read(&policy.rules.actions, check)?, Judge::new(snapshot, caller, policy, check)?);
+    let call = Call::read(&policy.rules.actions, check)?;
+    let judge = Judge::new(snapshot, caller, policy, check, strictness)?;
     let mut targets: Vec<_> = judge.all(&call)?.into_iter().map(|it| it.1).collect();
     targets.sort_by_key(|it| std::cmp::Reverse(it.ground.decision()));
     let harmless = call.effects.is_empty().then(|| "the call is not consequential".into());

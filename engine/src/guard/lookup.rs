@@ -1,6 +1,8 @@
 //! Finds the records in a caller's scope that name a target, held ones included. Postings narrow
 //! the search to rows that hold all of the target's words, and only those are read.
 
+use std::collections::BTreeSet;
+
 use lazaretto_index::text::{QueryTerm, analyse, query_terms};
 
 use super::target::{Kind, Target};
@@ -18,9 +20,12 @@ const MOST_WORDS: usize = 32;
 
 /// Whether a row is outside, downgraded or quarantined memory, or derives from such.
 pub(super) fn is_tainted(snapshot: &Snapshot, row: &Row) -> Result<bool> {
+    Ok(crate::lineage::Parent::of(row).outside || is_quarantined(snapshot, row)?)
+}
+
+pub(super) fn is_quarantined(snapshot: &Snapshot, row: &Row) -> Result<bool> {
     let state = snapshot.state(row.record.id)?;
-    Ok(crate::lineage::Parent::of(row).outside
-        || status_of(&state, &snapshot.holds_on(row, &state)?) == Status::Quarantined)
+    Ok(status_of(&state, &snapshot.holds_on(row, &state)?) == Status::Quarantined)
 }
 
 /// Index terms, each with the stretch of the target that it spells.
@@ -76,12 +81,18 @@ impl Spelling {
 pub(super) struct Lookup<'a> {
     snapshot: &'a Snapshot,
     views: Vec<View<'a>>,
+    /// These are read and cited before others, so that no flood of records hides them.
+    pub(super) foremost: BTreeSet<RecordId>,
 }
 
 impl<'a> Lookup<'a> {
-    pub(super) fn new(snapshot: &'a Snapshot, caller: &Caller) -> Result<Self> {
+    pub(super) fn new(
+        snapshot: &'a Snapshot,
+        caller: &Caller,
+        foremost: BTreeSet<RecordId>,
+    ) -> Result<Self> {
         let views = snapshot.stored(caller.tenant_name(), Some(&Partition::visible_to(caller)))?;
-        Ok(Self { snapshot, views })
+        Ok(Self { snapshot, views, foremost })
     }
 
     fn candidates(&self, spelling: &Spelling, search: &Search, class: Class) -> Result<Vec<Found>> {
@@ -113,7 +124,8 @@ impl<'a> Lookup<'a> {
             Search::new(&self.views, Query { terms: &spelling.terms, vector: None, exact: false })?;
         let (mut tainted, mut unsettled) = (Vec::new(), false);
         for class in Class::ALL {
-            let (rows, cited) = (self.candidates(&spelling, &search, class)?, tainted.len());
+            let (mut rows, cited) = (self.candidates(&spelling, &search, class)?, tainted.len());
+            rows.sort_by_key(|found| !self.foremost.contains(&found.cell.record()));
             unsettled |= rows.len() > MOST_READ;
             for found in rows.iter().take(MOST_READ) {
                 let row = search.place(found).load()?;

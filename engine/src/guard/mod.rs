@@ -15,6 +15,7 @@ mod shell;
 mod target;
 mod tools;
 
-pub(crate) use judge::{check, entry_of, outcome};
+pub use call::{Reading, read_call};
+pub(crate) use judge::{Strictness, check, entry_of, outcome};
 pub use output::scan;
 pub(crate) use output::scan_in;

@@ -161,8 +161,15 @@ impl Call<'_> {
         {
             return self.read_shell(&arguments[at..].join(" "), depth + 1);
         }
-        let before = self.effects_seen;
+        self.commands.push([std::slice::from_ref(&program), arguments].concat());
+        let (before, touched) = (self.effects_seen, self.paths.len());
         self.read_operands(&program, arguments, &words);
+        // Our own arguments are text and a store, and a bare word given to `grep` is a pattern.
+        let mut operands = self.paths.split_off(touched);
+        operands.retain(|it| {
+            program != "lazaretto" && (it.contains('/') || !is_among(&program, QUOTERS))
+        });
+        self.paths.extend(operands);
         let named = self.effects_seen > before;
         let mut effects = effects_by_name(&program, arguments, fed);
         let is_local = || words.iter().flat_map(|it| Target::all_in(it)).any(|it| it.is_loopback());

@@ -45,6 +45,10 @@ impl Store {
         Ok(Self { storage: Storage::open(disk)?, catalogue: Arc::default() })
     }
 
+    pub(crate) fn read_settings(disk: &dyn Disk) -> Result<Settings> {
+        crate::schema::decode(&Storage::read_settings(disk)?)
+    }
+
     pub(crate) fn is_read_only(&self) -> bool {
         self.storage.is_read_only()
     }

@@ -27,7 +27,7 @@ pub(crate) use fold::compatible;
 pub use fold::fold;
 pub use redact::redact_spans;
 pub use sensitivity::{Level, sensitivity};
-pub(crate) use sentences::sentences;
+pub use sentences::sentences;
 pub use split::split_query;
 pub use targets::targets;
 pub(crate) use targets::{TargetKind, normalised, target_spans};

@@ -11,7 +11,7 @@ const ABBREVIATIONS: [&str; 17] = [
 const WRAPPED_LINE: usize = 56;
 
 /// The byte ranges of the sentences, headings and list items of `text`, trimmed, with their closing punctuation.
-pub(crate) fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
+pub fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     std::iter::from_fn(move || {
         let rest = text[at..].trim_start();
