@@ -54,6 +54,8 @@ pub struct Context {
     pub named_store: Option<PathBuf>,
     pub json: bool,
     pub caller: Caller,
+    /// Whether the command may come from a model.
+    pub in_agent_shell: bool,
     no_wait: bool,
 }
 
@@ -65,6 +67,7 @@ impl Context {
             named_store: store,
             json,
             caller: Caller { tenant, user, project, session, task },
+            in_agent_shell: false,
             no_wait,
         }
     }

@@ -10,7 +10,7 @@ mod show;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use lazaretto::Error;
 
 use crate::commands::Command;
@@ -29,10 +29,29 @@ struct Arguments {
     global: Global,
 }
 
+fn parse() -> Result<(Arguments, ArgMatches), clap::Error> {
+    let matches = Arguments::command().try_get_matches()?;
+    Ok((Arguments::from_arg_matches(&matches)?, matches))
+}
+
+fn wrong_usage(error: &clap::Error) -> ExitCode {
+    let guess = || Arguments::command().ignore_errors(true).try_get_matches();
+    // To a host, a hook's status of 2 means that the prompt or the call is blocked.
+    if error.use_stderr() && guess().is_ok_and(|it| it.subcommand_name() == Some("hook")) {
+        let _ = error.print();
+        return ExitCode::from(Exit::Error as u8);
+    }
+    error.exit()
+}
+
 fn main() -> ExitCode {
-    let Arguments { command, global } = Arguments::parse();
-    let context = Context::new(global);
-    let exit = command.run(&context).unwrap_or_else(|error| {
+    let (Arguments { command, global }, matches) = match parse() {
+        Ok(parsed) => parsed,
+        Err(error) => return wrong_usage(&error),
+    };
+    let mut context = Context::new(global);
+    let confined = agents::shell::confine(&matches, &mut context);
+    let exit = confined.and_then(|()| command.run(&context)).unwrap_or_else(|error| {
         // Whoever was reading has all they wanted.
         if error
             .downcast_ref::<std::io::Error>()

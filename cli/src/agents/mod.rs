@@ -1,17 +1,13 @@
 //! Coding agents: their hooks, their settings and the MCP server.
 
-use serde::Serialize;
+mod fence;
+pub mod hook;
+pub mod mcp;
+pub mod notes;
+mod repository;
+pub mod settings;
+pub mod shell;
+mod typed;
+pub mod wiring;
 
-use crate::context::Context;
-
-/// One thing that `doctor` looked at.
-#[derive(Serialize)]
-pub struct Diagnosis {
-    pub subject: String,
-    pub ok: bool,
-    pub message: String,
-}
-
-pub fn diagnose(_: &Context) -> Vec<Diagnosis> {
-    Vec::new()
-}
+pub use settings::diagnose::*;

@@ -9,6 +9,7 @@ use lazaretto::{
 };
 use lazaretto::{Sensitivity, Status, Time};
 
+use crate::agents::shell;
 use crate::context::{Context, Exit};
 use crate::show::{list, plural};
 
@@ -137,7 +138,7 @@ impl Arguments {
         let read = |path: PathBuf| {
             std::fs::read_to_string(&path).map_err(|error| anyhow!("{}: {error}", path.display()))
         };
-        let request = Remember {
+        let mut request = Remember {
             text: text_or_stdin(self.text)?,
             channel: Some(self.channel),
             source: self.source,
@@ -158,6 +159,9 @@ impl Arguments {
             vector: self.vector.map(|vector| vector.0),
             ..Remember::default()
         };
+        if context.in_agent_shell {
+            shell::cap(&mut request)?;
+        }
         let store = context.open_or_create()?;
         let mut reply = store.remember(&context.caller, request)?;
         // A note here means that the model has just failed, and would again.
@@ -186,8 +190,10 @@ pub struct Observation {
 
 impl Observation {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let request =
-            Observe { text: text_or_stdin(self.text)?, channel: self.channel, source: self.source };
+        // What a model says that it read must not pass for the user's or its own word.
+        let is_capped = context.in_agent_shell && !self.channel.is_outside();
+        let channel = if is_capped { Channel::Tool } else { self.channel };
+        let request = Observe { text: text_or_stdin(self.text)?, channel, source: self.source };
         let store = context.open_or_create()?;
         let reply = store.observe(&context.caller, &request)?;
         context.tidy(&store);

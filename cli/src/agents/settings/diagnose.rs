@@ -1,0 +1,131 @@
+//! Whether each host's settings, the program and the store agree.
+
+use std::path::Path;
+
+use anyhow::Result;
+use lazaretto::Lazaretto;
+use serde::Serialize;
+
+use super::{Part, SettingsFile, json, toml};
+use crate::agents::wiring::{Host, Wiring, quoted};
+use crate::context::Context;
+
+/// One thing that `doctor` looked at.
+#[derive(Serialize)]
+pub struct Diagnosis {
+    pub subject: String,
+    pub ok: bool,
+    pub message: String,
+}
+
+/// A subject, and what is right or what is wrong with it.
+type Finding = (&'static str, Result<String, String>);
+
+fn is_same(a: &Path, b: &Path) -> bool {
+    a == b || dunce::canonicalize(a).is_ok_and(|a| dunce::canonicalize(b).is_ok_and(|b| a == b))
+}
+
+fn setup_command(wiring: &Wiring) -> Result<String> {
+    Ok(format!("lazaretto setup {}", quoted(&wiring.hook_arguments()?)?))
+}
+
+fn program(wiring: &Wiring, fix: &str) -> Result<Finding> {
+    let path = wiring.program.display();
+    let found = match is_same(&wiring.program, &std::env::current_exe()?) {
+        true => Ok(format!("it runs {path}")),
+        false if wiring.program.exists() => {
+            Err(format!("it runs {path}, which is not this program; {fix}"))
+        }
+        false => Err(format!("it runs {path}, which is gone; {fix}")),
+    };
+    Ok(("program", found))
+}
+
+fn store(wiring: &Wiring, context: &Context, fix: &str) -> Result<Finding> {
+    let (path, here) = (wiring.store.display(), context.folder()?);
+    let found = match Lazaretto::policy_in(&wiring.store) {
+        Err(error @ lazaretto::Error::NoStore(_)) => Err(format!("{error}; {fix}")),
+        Err(error) => Err(format!("{path}: {error}; run `lazaretto doctor` on that store")),
+        Ok(_) if is_same(&wiring.store, &here) => Ok(format!("it uses {path}")),
+        // Asking after one store says nothing against using another.
+        Ok(_) if context.named_store.is_some() => Ok(format!("it uses another store, {path}")),
+        Ok(_) => Err(format!(
+            "it uses {path}, but your commands use {}; set LAZARETTO_STORE, or run `lazaretto setup {}`",
+            here.display(),
+            wiring.host.name()
+        )),
+    };
+    Ok(("store", found))
+}
+
+/// Whether the host will run its hooks at all.
+fn switches(host: Host) -> Result<Finding> {
+    let file = SettingsFile::read(Part::Variable.path(host)?)?;
+    let off = |key| Err(format!("{key} in {} turns hooks off; remove it", file.path.display()));
+    let found = if host == Host::ClaudeCode {
+        let switch =
+            json::parse(&file.text)?.object_value().and_then(|it| it.get("disableAllHooks"));
+        match switch.and_then(|it| it.value()?.to_serde_value()).is_some_and(|it| it == true) {
+            true => off("disableAllHooks"),
+            false => Ok("hooks are on".into()),
+        }
+    } else {
+        let config = toml::parse(&file.text)?;
+        let is_off =
+            |name| config.get("features").and_then(|it| it.get(name)?.as_bool()) == Some(false);
+        match is_off("hooks") || is_off("codex_hooks") {
+            true => off("features.hooks"),
+            false => Ok("hooks are on; Codex runs those that you have trusted in /hooks".into()),
+        }
+    };
+    Ok(("settings", found))
+}
+
+fn examine(host: Host, context: &Context) -> Result<Vec<Finding>> {
+    let files = Part::ALL.iter().map(|it| SettingsFile::read(it.path(host)?));
+    let files = files.collect::<Result<Vec<_>>>()?;
+    let mut present = Vec::new();
+    for (part, file) in Part::ALL.iter().zip(&files) {
+        present.push(part.edit(host, file, None)? != file.text);
+    }
+    let wiring = json::parse(&files[0].text)?.object_value().and_then(|it| json::installed(&it));
+    let Some(wiring) = wiring.filter(|it| it.host == host) else {
+        let setup = format!("`lazaretto setup {}`", host.name());
+        return Ok(vec![match present[..] {
+            [false, false, false] => ("settings", Ok(format!("not set up; {setup} does that"))),
+            [false, false, true] => {
+                ("settings", Ok(format!("it has the MCP server but no hooks; {setup} adds them")))
+            }
+            _ => ("hooks", Err(format!("they are missing or unreadable; run {setup}"))),
+        }]);
+    };
+    let fix = format!("run `{}`", setup_command(&wiring)?);
+    let mut findings =
+        vec![program(&wiring, &fix)?, store(&wiring, context, &fix)?, switches(host)?];
+    let subjects = ["hooks", "shell variable", "MCP server"];
+    for (at, (part, file)) in Part::ALL.iter().zip(&files).enumerate() {
+        let path = file.path.display();
+        let found = match part.edit(host, file, Some(&wiring))? == file.text {
+            true => Ok(format!("in {path}")),
+            false if present[at] => {
+                Err(format!("incomplete in {path}, or at odds with the other entries; {fix}"))
+            }
+            false => Err(format!("missing from {path}; {fix}")),
+        };
+        findings.push((subjects[at], found));
+    }
+    Ok(findings)
+}
+
+pub fn diagnose(context: &Context) -> Vec<Diagnosis> {
+    let of_host = |host: Host| {
+        let findings =
+            examine(host, context).unwrap_or_else(|it| vec![("settings", Err(it.to_string()))]);
+        findings.into_iter().map(move |(subject, found)| Diagnosis {
+            subject: format!("{} {subject}", host.name()),
+            ok: found.is_ok(),
+            message: found.unwrap_or_else(|problem| problem),
+        })
+    };
+    [Host::ClaudeCode, Host::Codex].into_iter().flat_map(of_host).collect()
+}
