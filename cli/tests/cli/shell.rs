@@ -41,6 +41,7 @@ impl Shell {
             .args(arguments)
             .current_dir(&self.folder)
             .env("LAZARETTO_STORE", self.path("store"))
+            .env_remove("LAZARETTO_AGENT")
             .stdin(Stdio::null());
         command
     }
