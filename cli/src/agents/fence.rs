@@ -23,20 +23,18 @@ fn ours(command: &[String]) -> Option<&[String]> {
 }
 
 fn admin_refusal(words: &[String], line: &str) -> Option<String> {
-    // An argument may be a variable that only the shell can fill in.
+    // An argument may be a variable that only the shell can fill in. Only asking for help fails.
     let matches =
         crate::Arguments::command().ignore_errors(true).try_get_matches_from(words).ok()?;
-    if words.iter().take_while(|it| *it != "--").any(|it| it == "--help") {
-        return None;
-    }
     let channel = matches.subcommand().and_then(|(_, own)| {
         let given = own.try_get_one::<Channel>("channel").ok()??;
         (own.value_source("channel") == Some(clap::parser::ValueSource::CommandLine))
             .then_some(*given)
     });
+    let ahead = &line[..line.rfind(NAME).unwrap_or(0)];
     let raises = channel.is_some_and(|it| shell::capped(it) != it);
     shell::refusal(&matches).or_else(|| {
-        (raises || UNSETTERS.iter().any(|it| line.contains(it)))
+        (raises || UNSETTERS.iter().any(|it| ahead.contains(it)))
             .then(|| "an agent writes as `agent`, and cannot choose its authority".into())
     })
 }

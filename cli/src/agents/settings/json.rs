@@ -19,12 +19,16 @@ const EVENTS: [(&str, u32); 6] = [
     ("SessionEnd", 3),
 ];
 
+/// JavaScript may save half a surrogate pair, which the parser refuses. So while a text is edited,
+/// the start of any such escape is spelled with a noncharacter.
+const SURROGATE: (&str, &str) = ("\\ud", "\\/\u{FDD0}");
+
 pub(super) fn parse(text: &str) -> Result<CstRootNode> {
     let text = if text.trim().is_empty() { "{}\n" } else { text };
     serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| {
         anyhow!("it is not plain JSON, which has no comments or trailing commas: {error}")
     })?;
-    Ok(CstRootNode::parse(text, &Default::default())?)
+    Ok(CstRootNode::parse(&text.replace(SURROGATE.0, SURROGATE.1), &Default::default())?)
 }
 
 pub(super) fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) -> Result<String> {
@@ -32,7 +36,7 @@ pub(super) fn edit(text: &str, change: impl FnOnce(&CstObject) -> Result<()>) ->
     let before = root.to_string();
     change(&root.object_value().context("it must hold a JSON object")?)?;
     let after = root.to_string();
-    Ok(if after == before { text.into() } else { after })
+    Ok(if after == before { text.into() } else { after.replace(SURROGATE.1, SURROGATE.0) })
 }
 
 fn object(parent: &CstObject, name: &str) -> Result<CstObject> {
