@@ -310,6 +310,12 @@ impl Lazaretto {
         guarded(|| self.engine.tidy(false, &|| false))
     }
 
+    /// Seals the log's rows if there are more than a few dozen. Each process that searches the store
+    /// must index them first, which matters if it lives for one call.
+    pub fn shorten_log(&self) -> Result<()> {
+        guarded(|| self.engine.store.shorten_log())
+    }
+
     /// As [`Self::tidy`], but only for the tables that receipts and holds fill, which is quick.
     pub fn tidy_tables(&self) -> Result<()> {
         guarded(|| self.engine.tidy_tables())

@@ -19,6 +19,8 @@ use crate::schema::{Class, Row, tables};
 const LARGEST_SEGMENT: u64 = 4_000_000;
 /// From this size on, a further segment costs every vector search a further graph.
 const LARGE_SEGMENT: u64 = 4096;
+/// A process indexes this many passages in well under the time that it takes to start.
+const SHORT_LOG: usize = 32;
 
 /// What merges may drop for its age.
 pub(crate) struct Retention<'a> {
@@ -182,6 +184,10 @@ impl Store {
             }
         }
         Ok((records, problems))
+    }
+
+    pub(crate) fn shorten_log(&self) -> Result<()> {
+        if self.snapshot()?.version.row_count() > SHORT_LOG { self.seal_log() } else { Ok(()) }
     }
 
     fn seal_log(&self) -> Result<()> {
