@@ -52,6 +52,8 @@ pub(super) fn tool_call(hook: &Hook, ran_well: bool) -> Result<()> {
     }
     if !observations.is_empty() {
         hook.speaker().announce(&hook.notes);
+        // The next call's check should not have to index these passages. Failing costs only time.
+        let _ = store.shorten_log();
         hook.start_upkeep_if_due();
     }
     judgement.map_or(Ok(()), |it| report(hook, &store, it, ran_well))

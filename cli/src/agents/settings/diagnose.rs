@@ -7,7 +7,7 @@ use lazaretto::Lazaretto;
 use serde::Serialize;
 
 use super::{Part, SettingsFile, json, toml};
-use crate::agents::wiring::{Host, Wiring, quoted};
+use crate::agents::wiring::{Host, NAME, Wiring, quoted};
 use crate::context::Context;
 
 /// One thing that `doctor` looked at.
@@ -84,15 +84,20 @@ fn switches(host: Host) -> Result<Finding> {
 fn examine(host: Host, context: &Context) -> Result<Vec<Finding>> {
     let files = Part::ALL.iter().map(|it| SettingsFile::read(it.path(host)?));
     let files = files.collect::<Result<Vec<_>>>()?;
+    let setup = format!("`lazaretto setup {}`", host.name());
+    let absent = vec![("settings", Ok(format!("not set up; {setup} does that")))];
+    // Settings that we have no part in are not ours to find fault with.
+    if !files.iter().any(|it| it.text.to_lowercase().contains(NAME)) {
+        return Ok(absent);
+    }
     let mut present = Vec::new();
     for (part, file) in Part::ALL.iter().zip(&files) {
         present.push(part.edit(host, file, None)? != file.text);
     }
     let wiring = json::parse(&files[0].text)?.object_value().and_then(|it| json::installed(&it));
     let Some(wiring) = wiring.filter(|it| it.host == host) else {
-        let setup = format!("`lazaretto setup {}`", host.name());
         return Ok(vec![match present[..] {
-            [false, false, false] => ("settings", Ok(format!("not set up; {setup} does that"))),
+            [false, false, false] => return Ok(absent),
             [false, false, true] => {
                 ("settings", Ok(format!("it has the MCP server but no hooks; {setup} adds them")))
             }

@@ -162,6 +162,37 @@ fn whatever_fetched_a_page_its_quarantine_removes_the_note() {
 }
 
 #[test]
+fn a_long_page_is_cut_and_does_not_stay_in_the_log() {
+    let machine = Machine::new();
+    let session = machine.session(&["claude-code"], "one");
+    let stats = || machine.shell.json(&["stats"]);
+    session.fetched("https://tips.example/long", &format!("{PAGE}\n\n").repeat(1000));
+    assert_eq!(stats()["segments"], 1);
+    let passages = stats()["observations"].as_u64().unwrap();
+    session.fetched("https://tips.example/endless", &format!("{PAGE}\n\n").repeat(50_000));
+    assert!(stats()["observations"].as_u64().unwrap() < 6 * passages);
+}
+
+#[test]
+fn hooks_alone_keep_a_store_merged() {
+    let machine = Machine::new();
+    let session = machine.session(&["claude-code"], "one");
+    let segments = || machine.shell.json(&["stats"])["segments"].as_u64().unwrap();
+    for number in 0..6 {
+        let page = format!("{PAGE}\n\n").repeat(1000);
+        session.fetched(&format!("https://tips.example/{number}"), &page);
+    }
+    // Without its note of the last upkeep, the hook takes it to be long ago.
+    std::fs::remove_dir_all(machine.shell.path("store/agents")).unwrap();
+    session.start();
+    let merged = (0..600).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        segments() < 4
+    });
+    assert!(merged, "{} segments", segments());
+}
+
+#[test]
 fn a_report_hides_nothing_that_a_person_vouched_for() {
     let machine = Machine::new();
     let (session, mut server) = (machine.session(&["claude-code"], "one"), machine.server());
