@@ -41,12 +41,13 @@ pub(crate) fn random() -> Result<Hash> {
     Ok(bytes)
 }
 
-/// Costs no system call after the first.
-fn salt() -> Result<Salt> {
+/// Forked processes share the key and the serial, so the process id and the time tell them apart.
+fn salt(now: Time) -> Result<Salt> {
     static KEY: LazyLock<Option<Hash>> = LazyLock::new(|| random().ok());
     static SERIAL: AtomicU64 = AtomicU64::new(0);
     let key = KEY.map_or_else(random, Ok)?;
-    let hash = blake3::keyed_hash(&key, &SERIAL.fetch_add(1, Relaxed).to_le_bytes());
+    let unique = [SERIAL.fetch_add(1, Relaxed), std::process::id().into(), now.0 as u64];
+    let hash = blake3::keyed_hash(&key, bytemuck::bytes_of(&unique));
     Ok(bytemuck::pod_read_unaligned(&hash.as_bytes()[..size_of::<Salt>()]))
 }
 
@@ -76,13 +77,13 @@ pub(crate) fn append(txn: &mut Txn, mut entry: Entry) -> Result<EventId> {
         entry.count.get_or_insert(entry.records.len() as u64);
         entry.records.truncate(LISTED);
     }
-    let (salt, bytes) = (salt()?, entry_bytes(&entry)?);
+    let (salt, bytes) = (salt(txn.now)?, entry_bytes(&entry)?);
     link(txn, entry.caller.tenant_name(), digest(&salt, &bytes), Content::Entry(salt, bytes.into()))
 }
 
 /// The receipt is stored once, in its own table. The chain holds its digest.
 pub(super) fn append_recall(txn: &mut Txn, receipt: &Receipt) -> Result<()> {
-    let salt = salt()?;
+    let salt = salt(txn.now)?;
     let digest = digest(&salt, &encode(receipt));
     link(txn, receipt.caller.tenant_name(), digest, Content::Recall(salt, receipt.id)).map(drop)
 }
