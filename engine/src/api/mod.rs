@@ -93,6 +93,12 @@ impl Lazaretto {
         })
     }
 
+    /// Stores memories as one batch and one write: all but those that screening blocks, or none if
+    /// any is bad. As after an import, vectors that the store makes follow in the background.
+    pub fn remember_many(&self, caller: &Caller, requests: &[Remember]) -> Result<Imported> {
+        self.call(caller, |engine| engine.job(|job| transfer::remember_many(job, caller, requests)))
+    }
+
     /// Notes what the caller's session read, so that what the agent then writes is traced to it.
     pub fn observe(&self, caller: &Caller, request: &Observe) -> Result<Observed> {
         self.call(caller, |engine| engine.observe(caller, request))

@@ -46,6 +46,16 @@ fn contradicts_trusted(snapshot: &Snapshot, caller: &Caller, text: &str) -> Resu
     Ok(false)
 }
 
+/// The parents that a draft names, and those found among what its session has seen.
+pub(crate) fn parents(snapshot: &Snapshot, draft: &Draft) -> Result<Vec<Parent>> {
+    let mut ids = BTreeSet::from_iter(draft.request.derived_from.iter().copied());
+    if matches!(draft.channel(), Channel::Agent | Channel::Peer | Channel::Tool) {
+        ids.extend(lineage::exposed_parents(snapshot, &draft.caller, &draft.request.text)?);
+    }
+    let parent = |id| lineage::in_scope(snapshot, &draft.caller, id).map(|row| Parent::of(&row));
+    ids.into_iter().map(parent).collect()
+}
+
 pub(crate) fn remember(
     snapshot: &Snapshot,
     policy: &Policy,
@@ -54,12 +64,7 @@ pub(crate) fn remember(
 ) -> Result<Pending> {
     let mut screened = screen(policy, &mut draft)?;
     let (caller, channel) = (draft.caller.clone(), draft.channel());
-    let mut parent_ids = BTreeSet::from_iter(draft.request.derived_from.iter().copied());
-    if matches!(channel, Channel::Agent | Channel::Peer | Channel::Tool) {
-        parent_ids.extend(lineage::exposed_parents(snapshot, &caller, &draft.request.text)?);
-    }
-    let parent = |id| lineage::in_scope(snapshot, &caller, id).map(|row| Parent::of(&row));
-    let parents = parent_ids.into_iter().map(parent).collect::<Result<Vec<_>>>()?;
+    let parents = parents(snapshot, &draft)?;
     let old =
         draft.request.supersedes.map(|id| lineage::in_scope(snapshot, &caller, id)).transpose()?;
     let untrusted = policy.authority(channel) < TRUSTED;
