@@ -1,0 +1,1 @@
+"""Lazaretto behind other frameworks' interfaces. Each module needs only its own framework."""
