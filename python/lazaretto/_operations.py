@@ -1,5 +1,5 @@
 """Every operation."""
-# Written by python/generate.py from the engine's catalogue. Do not edit.
+# Written by python/tools/generate.py from the engine's catalogue. Do not edit.
 
 import builtins
 from collections.abc import Iterable, Mapping

@@ -1,5 +1,5 @@
 """What operations take and return."""
-# Written by python/generate.py from the engine's catalogue. Do not edit.
+# Written by python/tools/generate.py from the engine's catalogue. Do not edit.
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta

@@ -30,8 +30,7 @@ pub(crate) struct Open {
     pub(crate) stores: BTreeMap<u64, Lazaretto>,
 }
 
-/// The right to use the engine. No fork happens while there is one. Its holder must not need the
-/// GIL, and must drop its stores first.
+/// The right to use the engine. No fork happens while there is one, so its holder drops it last.
 pub(crate) struct Pass(());
 
 impl Pass {

@@ -140,16 +140,24 @@ def api():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["content-length"])))
-            assert request["tools"] == [{"type": "memory_20250818", "name": "memory"}]
-            create = {"command": "create", "path": NOTES, "file_text": "Tea at four."}
-            block = {"type": "tool_use", "id": "t", "name": "memory", "input": create}
-            if len(request["messages"]) > 1:
-                block = {"type": "text", "text": request["messages"][-1]["content"][0]["content"]}
+            said = request["messages"][-1]["content"]
+            if isinstance(said, str):
+                assert request["tools"] == [{"type": "memory_20250818", "name": "memory"}]
+                create = {"command": "create", "path": NOTES, "file_text": "Tea at four."}
+                block = {"type": "tool_use", "id": "t", "name": "memory", "input": create}
+            else:
+                block = {"type": "text", "text": said[0]["content"]}
             stop = "end_turn" if block["type"] == "text" else "tool_use"
             self.send_response(200)
             self.send_header("content-type", "application/json")
             self.end_headers()
-            message = {"role": "assistant", "content": [block], "stop_reason": stop, "usage": {}}
+            message = {
+                "id": "m",
+                "role": "assistant",
+                "content": [block],
+                "stop_reason": stop,
+                "usage": {},
+            }
             self.wfile.write(json.dumps(message).encode())
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:

@@ -106,7 +106,7 @@ class LazarettoStore(BaseStore):
         match op:
             case GetOp():
                 record = self._current(self._tag("item", op.namespace, op.key))
-                return record and Item(**self._served(record, op.refresh_ttl))
+                return Item(**self._served(record, op.refresh_ttl)) if record else None
             case SearchOp():
                 found = self._ranked(op) if op.query and op.query.strip() else self._in_order(op)
                 if wanted := op.filter:

@@ -17,8 +17,8 @@ from lazaretto import _native
 
 Schema = dict[str, Any]
 
-PACKAGE = Path(__file__).parent / "lazaretto"
-NOTICE = "# Written by python/generate.py from the engine's catalogue. Do not edit.\n"
+PACKAGE = Path(__file__).parents[1] / "lazaretto"
+NOTICE = "# Written by python/tools/generate.py from the engine's catalogue. Do not edit.\n"
 SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
 PARSED = {"Time": ("datetime", "instant"), "Duration": ("timedelta", "duration")}
 PATHS = {"file", "folder", "path", "paths", "roots", "vectors"}
