@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::files::{self, Image, ImageWriter, Layout, Source};
 use crate::transformer::{Config, CrossEncoder};
-use crate::{Download, Error};
+use crate::{Download, Error, ModelSpec};
 
 const DEFAULT: &str = "hf:cross-encoder/ms-marco-MiniLM-L6-v2";
 
 /// A local reranking model.
 pub struct Reranker {
+    spec: ModelSpec,
     image: Image,
     model: Scorer,
 }
@@ -32,9 +33,14 @@ impl Layout for Scorer {
 impl Reranker {
     /// Loads a hub model or a folder. `default` names cross-encoder/ms-marco-MiniLM-L6-v2.
     pub fn load(spec: &str, progress: &dyn Fn(Download)) -> Result<Self, Error> {
-        let spec = if spec == "default" { DEFAULT } else { spec };
-        let (image, model) = files::load(&spec.parse()?, progress)?;
-        Ok(Self { image, model })
+        let spec = if spec == "default" { DEFAULT } else { spec }.parse()?;
+        let (image, model) = files::load(&spec, progress)?;
+        Ok(Self { spec, image, model })
+    }
+
+    /// The share of a text's letters that are in a script that the model has learnt.
+    pub fn reads(&self, text: &str) -> f32 {
+        self.spec.reads(text)
     }
 
     /// A logit for each `(query, passage)`: above zero, the passage probably answers the query.

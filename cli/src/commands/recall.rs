@@ -43,6 +43,9 @@ pub struct Arguments {
     /// Compare with every vector instead of walking graphs
     #[arg(long)]
     exact: bool,
+    /// Have a local model read the best candidates: slower, and more often right
+    #[arg(long)]
+    rerank: bool,
     /// Say why each hit ranks where it does, and why others were withheld
     #[arg(long)]
     explain: bool,
@@ -109,6 +112,7 @@ impl Arguments {
             quorum,
             raw,
             exact,
+            rerank,
             explain,
             budget,
             since,
@@ -129,6 +133,7 @@ impl Arguments {
             quorum,
             raw,
             exact,
+            rerank,
             explain,
             budget,
             since,

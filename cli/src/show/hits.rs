@@ -50,9 +50,13 @@ fn hit(rank: usize, hit: &Hit) -> String {
         let meaning = why
             .cosine
             .map(|cosine| format!("{:.2} for meaning (cosine {cosine:.2})", why.from_vector));
-        let lent = (why.from_neighbours > 0.0)
-            .then(|| format!("{:.2} from neighbours", why.from_neighbours));
-        let parts: Vec<_> = [words, meaning, lent].into_iter().flatten().collect();
+        let extras = [
+            (why.from_date, "for its date"),
+            (why.from_neighbours, "from neighbours"),
+            (why.from_reranker, "from the reranker"),
+        ];
+        let extras = extras.map(|(gain, why)| (gain > 0.0).then(|| format!("{gain:.2} {why}")));
+        let parts: Vec<_> = [words, meaning].into_iter().chain(extras).flatten().collect();
         lines.push(style(format!("why: {}; {}", parts.join(" + "), why.slot)).dim().to_string());
     }
     lines.join("\n    ")

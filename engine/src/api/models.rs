@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
-use lazaretto_embed::{Download, Embedder, Entailment, ModelSpec, Role};
+use lazaretto_embed::{Download, Embedder, Entailment, ModelSpec, Reranker, Role};
 use lazaretto_index::vector::Quantized;
 use parking_lot::Mutex;
 
@@ -31,8 +31,20 @@ const MOST_JUDGEMENTS: usize = 100_000;
 pub(super) struct Models {
     on_progress: Option<OnProgress>,
     embedder: Mutex<Option<(ModelSpec, Arc<dyn Embedder>)>>,
-    entailment: Mutex<Option<(String, Arc<Entailment>)>>,
+    entailment: Loaded<Entailment>,
+    reranker: Loaded<Reranker>,
     judgements: Mutex<HashMap<u128, Relation>>,
+}
+
+/// The model that was last asked for, by name.
+type Loaded<T> = Mutex<Option<(String, Arc<T>)>>;
+
+fn load<T>(slot: &Loaded<T>, name: &str, load: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    let mut slot = slot.lock();
+    match slot.as_ref().filter(|it| it.0 == name) {
+        Some((_, model)) => Ok(model.clone()),
+        None => Ok(slot.insert((name.into(), Arc::new(load()?))).1.clone()),
+    }
 }
 
 /// What a record's vector is made from. An endpoint never sees a credential.
@@ -66,8 +78,8 @@ pub(super) fn quantize(config: &Config, snapshot: &Snapshot, vector: &[f32]) -> 
 
 impl Models {
     pub(super) fn new(on_progress: Option<OnProgress>) -> Self {
-        let (embedder, entailment, judgements) = Default::default();
-        Self { on_progress, embedder, entailment, judgements }
+        let (embedder, entailment, reranker, judgements) = Default::default();
+        Self { on_progress, embedder, entailment, reranker, judgements }
     }
 
     fn downloading(&self, Download { file, done, total }: Download) {
@@ -140,21 +152,15 @@ impl Models {
         Err(Error::invalid("vector", problem))
     }
 
+    pub(super) fn reranker(&self, model: &str) -> Result<Arc<Reranker>> {
+        load(&self.reranker, model, || Ok(Reranker::load(model, &|it| self.downloading(it))?))
+    }
+
     /// Whether each premise entails its claim, remembered by pair.
     pub(super) fn judge(&self, model: &str, pairs: &[(&str, &str)]) -> Result<Vec<Relation>> {
-        let entailment = {
-            let mut loaded = self.entailment.lock();
-            match loaded.as_ref().filter(|it| it.0 == model) {
-                Some((_, entailment)) => entailment.clone(),
-                None => loaded
-                    .insert((
-                        model.into(),
-                        Arc::new(Entailment::load(model, &|it| self.downloading(it))?),
-                    ))
-                    .1
-                    .clone(),
-            }
-        };
+        let entailment = load(&self.entailment, model, || {
+            Ok(Entailment::load(model, &|it| self.downloading(it))?)
+        })?;
         let judge = |&(premise, claim): &(&str, &str)| {
             let key = crate::schema::digest(&[model, &premise.len().to_string(), premise, claim]);
             if let Some(&known) = self.judgements.lock().get(&key) {

@@ -1,9 +1,10 @@
 //! Reads that need a model, or that leave a trace.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Instant;
 
-use lazaretto_embed::{ModelSpec, Role};
+use lazaretto_embed::{ModelSpec, Reranker, Role};
 
 use super::engine::{Config, Engine};
 use super::models::quantize;
@@ -80,12 +81,38 @@ impl Engine {
         Ok(parts)
     }
 
+    /// The reranker, if one is wanted and can read the query.
+    fn reranker(
+        &self,
+        config: &Config,
+        request: &Recall,
+        notes: &mut Vec<String>,
+    ) -> Result<Option<Arc<Reranker>>> {
+        let rules = &config.policy.rules.recall;
+        if !(request.rerank || rules.rerank) || request.query.trim().is_empty() {
+            return Ok(None);
+        }
+        match self.models.reranker(&rules.reranker) {
+            Ok(reranker) if reranker.reads(&request.query) > 0.5 => return Ok(Some(reranker)),
+            Ok(_) => notes.push("not reranked: the reranker cannot read this script".into()),
+            Err(Error::Model(cause)) => notes.push(format!("not reranked: {cause}")),
+            Err(error) => return Err(error),
+        }
+        Ok(None)
+    }
+
     pub(super) fn recall(&self, caller: &Caller, request: &Recall) -> Result<Recalled> {
         let (started, mut notes, snapshot) = (Instant::now(), Vec::new(), self.store.snapshot()?);
         let config = self.config(&snapshot)?;
         let parts = self.parts(&config, &snapshot, request, &mut notes)?;
         let model = config.policy.rules.recall.entailment.as_deref();
         let judge = |pairs: &[(&str, &str)]| self.models.judge(model.unwrap_or_default(), pairs);
+        let reranker = self.reranker(&config, request, &mut notes)?;
+        let rerank = reranker.as_ref().map(|reranker| {
+            |query: &str, passages: &[String]| {
+                Ok(reranker.score(&passages.iter().map(|it| (query, &**it)).collect::<Vec<_>>())?)
+            }
+        });
         let asked = Asked {
             caller,
             request,
@@ -94,6 +121,7 @@ impl Engine {
             similarity: similarity(&config),
             legibility: &|text| config.embedder.reads(text),
             judge: model.map(|_| &judge as _),
+            rerank: rerank.as_ref().map(|it| it as _),
         };
         let reply = self.served(caller, recall::recall(&snapshot, &asked)?)?;
         Ok(Recalled { took_us: started.elapsed().as_micros() as u64, notes, ..reply })

@@ -8,7 +8,7 @@ use lazaretto_index::text::{QueryTerm, analyse, query_terms};
 use super::target::{Kind, Target};
 use crate::model::{Caller, Ground, RecordId, Result, Status};
 use crate::schema::{Class, Partition, Row, status_of};
-use crate::store::{Found, Query, Search, Snapshot, View};
+use crate::store::{Found, Only, Query, Search, Snapshot, View};
 
 /// Rows of one class that are read for one target.
 const MOST_READ: usize = 2000;
@@ -105,7 +105,7 @@ impl<'a> Lookup<'a> {
         let depth = seeds.iter().map(|&it| holding[it] as usize).sum();
         let terms: Vec<_> = seeds.iter().map(|&it| spelling.terms[it].clone()).collect();
         let seeded = Search::new(&self.views, Query { terms: &terms, vector: None, exact: false })?;
-        let mut rows = seeded.by_words(class, depth, &[])?;
+        let mut rows = seeded.by_words(class, depth, Only::default())?;
         rows.sort_unstable_by_key(|found| (found.view, found.row));
         let mut held = vec![Vec::new(); rows.len()];
         search.matches(&rows, |row, term| held[row].push(term))?;

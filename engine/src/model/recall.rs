@@ -38,6 +38,8 @@ pub struct Recall {
     pub raw: bool,
     /// Compare the query with every vector instead of walking graphs.
     pub exact: bool,
+    /// Have a local model read the best candidates beside the query. Slower, and more often right.
+    pub rerank: bool,
     /// Say why each hit ranks where it does.
     pub explain: bool,
     /// The most tokens for the evidence pack; the policy's if absent.
@@ -72,6 +74,7 @@ impl Recall {
             quorum: false,
             raw: false,
             exact: false,
+            rerank: false,
             explain: false,
             budget: None,
             since: None,
@@ -182,8 +185,12 @@ pub struct Explanation {
     pub from_text: f32,
     /// What meaning adds.
     pub from_vector: f32,
+    /// What it gains by having happened when the query asks about.
+    pub from_date: f32,
     /// What neighbouring turns or chunks lend.
     pub from_neighbours: f32,
+    /// What the reranker adds.
+    pub from_reranker: f32,
     /// The rule that gave it a slot.
     pub slot: String,
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::civil::DateTime;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
 use schemars::JsonSchema;
@@ -43,7 +43,15 @@ impl Time {
 
     /// The day in UTC, as `2027-01-31`.
     pub fn date(self) -> impl fmt::Display {
+        self.day()
+    }
+
+    pub(crate) fn day(self) -> Date {
         TimeZone::UTC.to_datetime(self.timestamp()).date()
+    }
+
+    pub(crate) fn start_of(day: Date) -> Self {
+        Self(TimeZone::UTC.to_timestamp(day.into()).unwrap_or_default().as_microsecond())
     }
 
     /// Reads the end of a range, where a bare date includes its whole day.

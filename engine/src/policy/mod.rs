@@ -141,6 +141,8 @@ pub(crate) struct Recall {
     pub(crate) budget: usize,
     pub(crate) tasks: BTreeMap<String, Authority>,
     pub(crate) entailment: Option<String>,
+    pub(crate) rerank: bool,
+    pub(crate) reranker: String,
 }
 
 impl Default for Recall {
@@ -154,6 +156,8 @@ impl Default for Recall {
             budget: 3000,
             tasks: BTreeMap::new(),
             entailment: None,
+            rerank: false,
+            reranker: "default".into(),
         }
     }
 }

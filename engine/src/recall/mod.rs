@@ -7,6 +7,7 @@ mod pack;
 mod profile;
 mod ranking;
 mod relevance;
+mod reranking;
 mod selection;
 mod serve;
 
@@ -49,6 +50,7 @@ pub(crate) struct Asked<'a> {
     /// The share of a text that the model can read.
     pub(crate) legibility: &'a dyn Fn(&str) -> f32,
     pub(crate) judge: Option<Judge<'a>>,
+    pub(crate) rerank: Option<reranking::Rerank<'a>>,
 }
 
 /// Checks a request, and returns the whole query followed by its subqueries.

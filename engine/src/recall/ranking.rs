@@ -1,11 +1,15 @@
 //! One score from words, meaning and neighbours.
 
-use lazaretto_index::text::{QueryTerm, idf};
+use std::ops::Range;
 
+use lazaretto_index::text::{QueryTerm, idf, query_terms};
+
+use super::reranking::{self, Rerank};
 use super::{Asked, Part};
-use crate::model::{Mode, Result};
+use crate::model::{Duration, Mode, Result, Time};
 use crate::schema::Class;
-use crate::store::{Found, Query, Search, View};
+use crate::store::{Found, Only, Query, Search, View};
+use crate::text::period_asked;
 
 /// Meaning's share of a hybrid score, for a query that the model can read.
 const VECTOR_WEIGHT: f32 = 0.6;
@@ -17,6 +21,12 @@ const SPARE: usize = 3;
 const TURN_LOANS: [&[f32]; 2] = [&[0.6, 0.3], &[0.4, 0.3]];
 const CHUNK_LOANS: [&[f32]; 2] = [&[0.15], &[0.15]];
 const MOST_LENDERS: usize = 100;
+/// What a memory's score gains, as a share of itself, if it happened when the query asks about.
+const TIMELY: f32 = 0.5;
+/// A day starts earlier east of UTC, and people tell of it a day or two later.
+const AROUND_PERIOD: [Duration; 2] = [Duration::seconds(12 * 3600), Duration::days(2)];
+/// After reranking, the best lend again at this share of the usual.
+const SECOND_LOAN: f32 = 0.5;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Candidate {
@@ -24,7 +34,9 @@ pub(super) struct Candidate {
     pub(super) class: Class,
     pub(super) from_text: f32,
     pub(super) from_vector: f32,
+    pub(super) from_date: f32,
     pub(super) from_neighbours: f32,
+    pub(super) from_reranker: f32,
     /// Which part of the query it was scored for.
     pub(super) part: usize,
     /// Set if the query names it, by slot or by article, which outranks any score.
@@ -32,12 +44,17 @@ pub(super) struct Candidate {
 }
 
 impl Candidate {
-    fn own_score(&self) -> f32 {
-        self.from_text + self.from_vector
+    pub(super) fn score(&self) -> f32 {
+        self.from_text
+            + self.from_vector
+            + self.from_date
+            + self.from_neighbours
+            + self.from_reranker
     }
 
-    pub(super) fn score(&self) -> f32 {
-        self.own_score() + self.from_neighbours
+    /// Nobody borrows standing from another source.
+    pub(super) fn may_lend_to(&self, neighbour: &Found) -> bool {
+        neighbour.cell.root == self.found.cell.root || self.class == Class::Trusted
     }
 
     pub(super) fn place(&self) -> (usize, u32) {
@@ -61,6 +78,12 @@ pub(super) struct Ranker<'a> {
     /// How much of the query the model can read; zero without a vector.
     pub(super) legibility: f32,
     lends: bool,
+    query: &'a str,
+    /// The time that the query asks about.
+    period: Option<Range<Time>>,
+    /// The terms that name it.
+    pub(super) date_terms: Vec<QueryTerm>,
+    rerank: Option<Rerank<'a>>,
 }
 
 /// What the two legs found in some classes.
@@ -74,7 +97,7 @@ pub(super) struct Pool {
 impl<'a> Ranker<'a> {
     pub(super) fn new(
         views: &'a [View<'a>],
-        asked: &Asked,
+        asked: &Asked<'a>,
         part: &'a Part,
         terms: &'a [QueryTerm],
     ) -> Result<Self> {
@@ -87,7 +110,24 @@ impl<'a> Ranker<'a> {
             _ => 1.0,
         };
         let search = Search::new(views, Query { terms, vector, exact: asked.request.exact })?;
-        Ok(Self { search, terms, vector_weight, legibility, lends: mode != Mode::Vector })
+        let lends = mode != Mode::Vector;
+        let named = lends.then(|| period_asked(part.text, || Time::now().day())).flatten();
+        let [before, after] = AROUND_PERIOD;
+        let undated_terms = named.as_ref().map(|it| query_terms(&it.rest)).unwrap_or_default();
+        let period = named
+            .map(|it| Time::start_of(it.days.start) - before..Time::start_of(it.days.end) + after);
+        let (query, rerank) = (part.text, asked.rerank);
+        Ok(Self {
+            search,
+            terms,
+            vector_weight,
+            legibility,
+            lends,
+            query,
+            period,
+            date_terms,
+            rerank,
+        })
     }
 
     /// The BM25 of a row of average length that holds each term once.
@@ -109,24 +149,48 @@ impl<'a> Ranker<'a> {
         known_best: f32,
     ) -> Result<Pool> {
         let depth = k + if self.vector_weight.fract() > 0.0 { SPARE } else { 0 };
+        let depth = depth.max(self.rerank.map_or(0, |_| reranking::DEPTH));
         let (mut rows, mut deeper) = (Vec::new(), Vec::new());
         for &class in classes {
             for leg in [Search::by_words, Search::by_meaning] {
-                let found = leg(&self.search, class, depth, excluded_roots)?;
-                deeper.extend((found.len() == depth).then_some(class));
+                let found = leg(&self.search, class, depth, Only { excluded_roots, during: None })?;
+                if found.len() == depth {
+                    deeper.push(class);
+                    if let during @ Some(_) = self.period.as_ref() {
+                        rows.extend(leg(
+                            &self.search,
+                            class,
+                            depth,
+                            Only { excluded_roots, during },
+                        )?);
+                    }
+                }
                 rows.extend(found);
             }
         }
         self.search.complete(&mut rows)?;
         let best_bm25 = rows.iter().filter_map(|found| found.bm25).fold(known_best, f32::max);
         let scale = best_bm25.max(POOR_MATCH * self.ideal_bm25(classes[0])).max(f32::MIN_POSITIVE);
-        let mut candidates: Vec<_> =
-            rows.into_iter().map(|found| self.candidate(found, scale)).collect();
-        candidates.sort_unstable_by(Candidate::best_first);
-        if self.lends && candidates.iter().any(|it| it.found.cell.has_neighbours()) {
-            self.lend(&mut candidates, k, scale)?;
+        let mut candidates = self.candidates(rows, scale)?;
+        self.lend(&mut candidates, k, scale, 1.0)?;
+        if let Some(rerank) = self.rerank {
+            self.rerank(rerank, self.query, &mut candidates)?;
+            self.lend(&mut candidates, k, scale, SECOND_LOAN)?;
         }
         Ok(Pool { candidates, deeper, best_bm25 })
+    }
+
+    fn candidates(&self, rows: Vec<Found>, scale: f32) -> Result<Vec<Candidate>> {
+        let mut candidates: Vec<_> = rows.into_iter().map(|it| self.candidate(it, scale)).collect();
+        if let Some(period) = &self.period {
+            // A chunk's time is only when its file was read.
+            for it in candidates.iter_mut().filter(|it| !it.found.cell.is_chunk()) {
+                if period.contains(&self.search.time(&it.found)?) {
+                    it.from_date = TIMELY * it.score().max(0.0);
+                }
+            }
+        }
+        Ok(candidates)
     }
 
     pub(super) fn candidate(&self, found: Found, scale: f32) -> Candidate {
@@ -137,7 +201,9 @@ impl<'a> Ranker<'a> {
             class: self.search.class(&found),
             from_text: (1.0 - self.vector_weight) * words,
             from_vector: self.vector_weight * meaning,
+            from_date: 0.0,
             from_neighbours: 0.0,
+            from_reranker: 0.0,
             part: 0,
             named: false,
             found,
@@ -146,7 +212,12 @@ impl<'a> Ranker<'a> {
 
     /// An answer often stands next to the turn or chunk that has the question's words. Each of the
     /// best lifts its neighbours part of the way towards its own score, and so never past itself.
-    fn lend(&self, candidates: &mut Vec<Candidate>, k: usize, scale: f32) -> Result<()> {
+    /// Leaves `candidates` best first.
+    fn lend(&self, candidates: &mut Vec<Candidate>, k: usize, scale: f32, rate: f32) -> Result<()> {
+        candidates.sort_unstable_by(Candidate::best_first);
+        if !self.lends || !candidates.iter().any(|it| it.found.cell.has_neighbours()) {
+            return Ok(());
+        }
         let (mut loans, mut strangers) = (Vec::new(), Vec::new());
         for lender in candidates.iter().take(k.clamp(10, MOST_LENDERS)) {
             let loans_by_side = if lender.found.cell.is_turn() { TURN_LOANS } else { CHUNK_LOANS };
@@ -155,11 +226,10 @@ impl<'a> Ranker<'a> {
                 for &share in shares {
                     let Some(next) = self.search.neighbour(&at, after)? else { break };
                     at = next;
-                    // Nobody borrows standing from another source.
-                    if at.cell.root != lender.found.cell.root && lender.class != Class::Trusted {
+                    if !lender.may_lend_to(&at) {
                         continue;
                     }
-                    loans.push(((at.view, at.row), share, lender.own_score()));
+                    loans.push(((at.view, at.row), rate * share, lender.score()));
                     strangers.extend(
                         candidates.iter().all(|it| it.place() != (at.view, at.row)).then_some(at),
                     );
@@ -167,7 +237,7 @@ impl<'a> Ranker<'a> {
             }
         }
         self.search.complete(&mut strangers)?;
-        candidates.extend(strangers.into_iter().map(|found| self.candidate(found, scale)));
+        candidates.extend(self.candidates(strangers, scale)?);
         candidates.sort_unstable_by_key(Candidate::place);
         for (place, share, lender) in loans {
             if let Ok(at) = candidates.binary_search_by_key(&place, Candidate::place) {

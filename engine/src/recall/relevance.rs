@@ -60,7 +60,13 @@ impl Ranker<'_> {
 
     /// The share of the query's IDF weight that a row holds, and that weight in rare words.
     fn coverage(&self, candidate: &Candidate) -> Result<(f32, f32)> {
-        let (weights, mut covered) = (self.search.coverage_weights(candidate.class), 0.0);
+        let (mut weights, mut covered) = (self.search.coverage_weights(candidate.class), 0.0);
+        // A memory from the day asked about need not spell out the date.
+        for (term, weight) in self.terms.iter().zip(&mut weights) {
+            if candidate.from_date > 0.0 && self.date_terms.contains(term) {
+                *weight = 0.0;
+            }
+        }
         self.search.matches(&[candidate.found], |_, term| covered += weights[term])?;
         let total: f32 = weights.iter().sum();
         Ok((

@@ -70,6 +70,7 @@ impl Served {
     /// With `slot`, it explains itself.
     pub(super) fn hit(self, candidate: &Candidate, slot: Option<&str>) -> Hit {
         let &Candidate { found, from_text, from_vector, from_neighbours, named, .. } = candidate;
+        let &Candidate { from_date, from_reranker, .. } = candidate;
         let explanation = slot.map(|slot| {
             let slot = if named { format!("the query names it; {slot}") } else { slot.into() };
             Explanation {
@@ -77,7 +78,9 @@ impl Served {
                 cosine: found.cosine,
                 from_text,
                 from_vector,
+                from_date,
                 from_neighbours,
+                from_reranker,
                 slot,
             }
         });

@@ -15,7 +15,7 @@ use crate::model::{
 };
 use crate::schema::tables::{self, Reach};
 use crate::schema::{Class, Label, ledger};
-use crate::store::{Query, Search, Snapshot, Txn, View};
+use crate::store::{Only, Query, Search, Snapshot, Txn, View};
 use crate::text::compare::{Relation, Statement, relation};
 use crate::text::secrets;
 use crate::{lineage, status};
@@ -95,9 +95,11 @@ impl Tracer<'_> {
         let (terms, claim, mut copies) = (query_terms(text), Statement::new(text, ""), Vec::new());
         let search = Search::new(&self.views, Query { terms: &terms, vector: None, exact: false })?;
         for class in [Class::Trusted, Class::Inside, Class::Outside] {
-            for found in
-                search.by_words(class, COPIES_TRIED + self.found.len().min(MOST_LEADS), &[])?
-            {
+            for found in search.by_words(
+                class,
+                COPIES_TRIED + self.found.len().min(MOST_LEADS),
+                Only::default(),
+            )? {
                 if self.found.contains_key(&found.cell.record()) {
                     continue;
                 }

@@ -29,6 +29,10 @@ impl Cell {
         self.thread & 1 == 1
     }
 
+    pub(crate) fn is_chunk(&self) -> bool {
+        self.thread & 3 == 1
+    }
+
     pub(crate) fn is_turn(&self) -> bool {
         self.thread & 3 == 3
     }

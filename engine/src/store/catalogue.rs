@@ -75,12 +75,8 @@ impl Catalogue {
             let segment = match built {
                 Some((_, segment)) => segment.clone(),
                 None => {
-                    let mut filed = unsealed_rows(version, rows.clone())?;
-                    Arc::new(Segment::build(
-                        &|_| Ok(BlobWriter::in_memory()),
-                        &mut filed,
-                        dimensions,
-                    )?)
+                    let filed = unsealed_rows(version, rows.clone())?;
+                    Arc::new(Segment::build(&|_| Ok(BlobWriter::in_memory()), &filed, dimensions)?)
                 }
             };
             start = rows.end;

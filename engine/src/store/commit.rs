@@ -136,7 +136,7 @@ impl Store {
         let staging = writer.staging();
         if !rows.is_empty() {
             let create = |kind| Ok(staging.create(kind)?);
-            segments.push(Arc::new(Segment::build(&create, &mut rows, txn.counters.dimensions)?));
+            segments.push(Arc::new(Segment::build(&create, &rows, txn.counters.dimensions)?));
         }
         let mut writes = std::mem::take(&mut txn.snapshot.pending);
         let mut flags = Vec::new();
@@ -204,7 +204,7 @@ impl Stager<'_> {
             empty => empty.insert(self.storage.staging()?),
         };
         let create = |kind| Ok(staging.create(kind)?);
-        self.segments.push(Arc::new(Segment::build(&create, &mut self.rows, self.dimensions)?));
+        self.segments.push(Arc::new(Segment::build(&create, &self.rows, self.dimensions)?));
         self.rows.clear();
         self.bytes = 0;
         Ok(())

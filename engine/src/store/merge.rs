@@ -74,12 +74,12 @@ pub(super) fn merge(
         bytes += filed.row.record.text.len();
         batch.push(filed);
         if batch.len() == BATCH_ROWS || bytes >= BATCH_BYTES {
-            writer.add(&batch)?;
+            writer.add(&Vec::from_iter(&batch))?;
             batch.clear();
             bytes = 0;
         }
     }
-    let rows = Arc::new(writer.finish(&batch)?);
+    let rows = Arc::new(writer.finish(&Vec::from_iter(&batch))?);
     let vectors = merge_vectors(create, inputs, &with_vectors)?;
     let mut merged = Merged { segment: None, new_rows };
     let mut segment = Segment::open(rows, vectors, None)?;

@@ -21,7 +21,7 @@ mod vectors;
 mod view;
 
 pub(crate) use commit::{Stager, Store, Urgency};
-pub(crate) use search::{Found, Query, Search};
+pub(crate) use search::{Found, Only, Query, Search};
 pub(crate) use snapshot::Snapshot;
 pub(crate) use txn::Txn;
 pub(crate) use upkeep::Retention;

@@ -1,5 +1,7 @@
 //! One query against a tenant's shards, by words and by meaning.
 
+use std::ops::Range;
+
 use lazaretto_index::Scored;
 use lazaretto_index::text::{Bm25, PostingList, QueryTerm, Scorer, idf};
 use lazaretto_index::vector::{self, Effort, VectorRef};
@@ -7,7 +9,7 @@ use lazaretto_index::vector::{self, Effort, VectorRef};
 use super::segment::section;
 use super::snapshot::Place;
 use super::view::View;
-use crate::model::Result;
+use crate::model::{Comparison, Expression, Result, Time};
 use crate::schema::{Cell, Class};
 
 /// As if the store had this many more rows, so that a nearly empty one weighs words evenly.
@@ -17,6 +19,24 @@ pub(crate) struct Query<'a> {
     pub(crate) terms: &'a [QueryTerm],
     pub(crate) vector: Option<VectorRef<'a>>,
     pub(crate) exact: bool,
+}
+
+/// Narrows one search.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Only<'a> {
+    pub(crate) excluded_roots: &'a [u64],
+    pub(crate) during: Option<&'a Range<Time>>,
+}
+
+impl Only<'_> {
+    fn narrow<'a>(self, view: &View<'a>) -> Result<Option<View<'a>>> {
+        let rest = view.without_roots(self.excluded_roots)?;
+        let Some(Range { start, end }) = self.during else { return Ok(rest) };
+        let bounds = [(Comparison::AtLeast, start), (Comparison::AtMost, end)];
+        let during =
+            Expression::All(bounds.map(|(test, &time)| Expression::Time(test, time)).into());
+        rest.map(|rest| rest.filtered(&during)).transpose()
+    }
 }
 
 /// A row, with its score on each leg that has been asked.
@@ -97,6 +117,10 @@ impl<'a> Search<'a> {
         self.views[found.view].place(found.row)
     }
 
+    pub(crate) fn time(&self, found: &Found) -> Result<Time> {
+        Ok(Time(self.views[found.view].shard.column(section::TIMES, found.row..found.row + 1)?[0]))
+    }
+
     pub(crate) fn class(&self, found: &Found) -> Class {
         self.views[found.view].shard.class
     }
@@ -124,7 +148,7 @@ impl<'a> Search<'a> {
         &self,
         class: Class,
         depth: usize,
-        excluded_roots: &[u64],
+        only: Only,
         search: impl Fn(usize, &View, f32) -> Result<Vec<Scored>>,
     ) -> Result<Vec<(Found, f32)>> {
         let mut best: Vec<(Found, f32)> = Vec::new();
@@ -133,11 +157,9 @@ impl<'a> Search<'a> {
                 continue;
             }
             let floor = best.get(depth.wrapping_sub(1)).map_or(f32::MIN, |last| last.1.next_down());
-            let rows = match excluded_roots {
-                [] => search(index, view, floor)?,
-                roots => view
-                    .without_roots(roots)?
-                    .map_or(Ok(Vec::new()), |rest| search(index, &rest, floor))?,
+            let rows = match only {
+                Only { excluded_roots: [], during: None } => search(index, view, floor)?,
+                _ => only.narrow(view)?.map_or(Ok(Vec::new()), |it| search(index, &it, floor))?,
             };
             for Scored { row, score } in rows.into_iter().take_while(|it| it.score > floor) {
                 best.push((self.found(index, row)?, score));
@@ -148,28 +170,18 @@ impl<'a> Search<'a> {
         Ok(best)
     }
 
-    pub(crate) fn by_words(
-        &self,
-        class: Class,
-        depth: usize,
-        excluded_roots: &[u64],
-    ) -> Result<Vec<Found>> {
+    pub(crate) fn by_words(&self, class: Class, depth: usize, only: Only) -> Result<Vec<Found>> {
         let search = |index, view: &View, floor: f32| {
             if self.lists(index).iter().all(Option::is_none) {
                 return Ok(Vec::new());
             }
             Ok(self.scorer(index)?.top(&view.mask(), depth, floor.max(0.0))?)
         };
-        let best = self.top(class, depth, excluded_roots, search)?;
+        let best = self.top(class, depth, only, search)?;
         Ok(best.into_iter().map(|(found, score)| Found { bm25: Some(score), ..found }).collect())
     }
 
-    pub(crate) fn by_meaning(
-        &self,
-        class: Class,
-        depth: usize,
-        excluded_roots: &[u64],
-    ) -> Result<Vec<Found>> {
+    pub(crate) fn by_meaning(&self, class: Class, depth: usize, only: Only) -> Result<Vec<Found>> {
         let Some(query) = self.query.vector else { return Ok(Vec::new()) };
         let effort = if self.query.exact { Effort::Exact } else { Effort::default() };
         let search = |_, view: &View, _| {
@@ -183,7 +195,7 @@ impl<'a> Search<'a> {
                 effort,
             )?)
         };
-        let best = self.top(class, depth, excluded_roots, search)?;
+        let best = self.top(class, depth, only, search)?;
         Ok(best.into_iter().map(|(found, score)| Found { cosine: Some(score), ..found }).collect())
     }
 

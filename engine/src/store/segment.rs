@@ -78,17 +78,11 @@ impl Segment {
     }
 
     /// Files `rows`, which come in any order.
-    pub(super) fn build(
-        create: Create,
-        rows: &mut [Filed],
-        dimensions: Option<usize>,
-    ) -> Result<Self> {
-        if !rows.is_sorted_by(|a, b| a.order() <= b.order()) {
-            let mut ranks: Vec<usize> = (0..rows.len()).collect();
-            ranks.sort_by(|&a, &b| rows[a].order().cmp(&rows[b].order()));
-            permute(rows, ranks);
-        }
-        let row_file = SegmentWriter::new(create(ROWS)?).finish(rows)?;
+    pub(super) fn build(create: Create, rows: &[Filed], dimensions: Option<usize>) -> Result<Self> {
+        // Rows are too large to move.
+        let mut rows: Vec<_> = rows.iter().collect();
+        rows.sort_by(|a, b| a.order().cmp(&b.order()));
+        let row_file = SegmentWriter::new(create(ROWS)?).finish(&rows)?;
         let recallable: Vec<_> =
             rows.iter().filter(|it| it.row.class != Class::Observation).collect();
         let vector = |row: usize| Ok(recallable[row].vector.as_ref().map(|it| it.as_ref()));
@@ -171,20 +165,5 @@ impl Segment {
         let shards = self.rows.section(section::SHARDS)?;
         let ends_before = |shard: ShardMeta| Ok(shard.start + shard.rows <= row);
         Ok(shards.partition_point(0..shards.count::<ShardMeta>(), ends_before)? as u32)
-    }
-}
-
-/// Moves `items[ranks[i]]` to place `i`. Rows are too large to move at every step of a sort.
-fn permute<T>(items: &mut [T], mut ranks: Vec<usize>) {
-    for start in 0..items.len() {
-        let mut place = start;
-        loop {
-            let from = std::mem::replace(&mut ranks[place], place);
-            if from == start {
-                break;
-            }
-            items.swap(place, from);
-            place = from;
-        }
     }
 }

@@ -42,7 +42,7 @@ impl MapBuffer {
 }
 
 /// Rows of one shard, and whether they are its first.
-type Stretch<'a> = (&'a [Filed], bool);
+type Stretch<'a> = (&'a [&'a Filed], bool);
 
 #[derive(Default)]
 struct TextSections {
@@ -93,11 +93,11 @@ impl RecordSections {
     fn add(&mut self, blob: &mut BlobWriter, stretches: &[Stretch]) -> Result<()> {
         for &(rows, starts_shard) in stretches {
             if starts_shard {
-                self.start_shard(&rows[0]);
+                self.start_shard(rows[0]);
             }
             for (index, filed) in rows.iter().enumerate() {
                 self.bodies.add(blob, &filed.row)?;
-                self.add_columns(filed, index.checked_sub(1).map(|it| &rows[it]));
+                self.add_columns(filed, index.checked_sub(1).map(|it| rows[it]));
             }
         }
         Ok(())
@@ -161,17 +161,17 @@ impl<'a> SegmentWriter<'a> {
         Self { blob, text, records, open_shard: None }
     }
 
-    pub(super) fn add(&mut self, rows: &[Filed]) -> Result<()> {
+    pub(super) fn add(&mut self, rows: &[&Filed]) -> Result<()> {
         self.add_rows(rows, false)
     }
 
-    fn add_rows(&mut self, rows: &[Filed], last: bool) -> Result<()> {
+    fn add_rows(&mut self, rows: &[&Filed], last: bool) -> Result<()> {
         let shard_of = |filed: &Filed| (filed.row.record.tenant.clone(), filed.row.class);
-        let same_shard = |a: &Filed, b: &Filed| {
+        let same_shard = |a: &&Filed, b: &&Filed| {
             a.row.class == b.row.class && a.row.record.tenant == b.row.record.tenant
         };
         let stretch = |rows| -> Stretch {
-            let shard = Some(shard_of(&<[Filed]>::as_ref(rows)[0]));
+            let shard = Some(shard_of(<[&Filed]>::as_ref(rows)[0]));
             (rows, std::mem::replace(&mut self.open_shard, shard) != self.open_shard)
         };
         let stretches: Vec<_> = rows.chunk_by(same_shard).map(stretch).collect();
@@ -181,7 +181,7 @@ impl<'a> SegmentWriter<'a> {
     }
 
     /// Adds the last rows, and writes the rest of the file.
-    pub(super) fn finish(mut self, rows: &[Filed]) -> Result<Blob> {
+    pub(super) fn finish(mut self, rows: &[&Filed]) -> Result<Blob> {
         self.add_rows(rows, true)?;
         let Self { mut blob, text, mut records, .. } = self;
         records.end_shard();

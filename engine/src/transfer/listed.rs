@@ -67,7 +67,7 @@ pub(crate) fn remember_many(
         let drafts = (ties.first..)
             .zip(group)
             .map(|(number, request)| draft(request.clone()).map_err(|it| it.at(UNIT, number)))
-            .collect::<Result<_>>()?;
+            .collect::<Result<Vec<_>>>()?;
         bulk.add(drafts, None, &mut ties)?;
         ties.first += group.len();
     }

@@ -14,7 +14,7 @@ use crate::model::{Caller, Channel, RecordId, Remembered, Result, Status, TRUSTE
 use crate::policy::Policy;
 use crate::schema::tables::Stage;
 use crate::schema::{Class, Partition, root_of};
-use crate::store::{Query, Search, Snapshot, Txn};
+use crate::store::{Only, Query, Search, Snapshot, Txn};
 use crate::text::compare::{Focus, Relation, Statement, relation};
 
 /// The trusted records nearest in words that an untrusted text is compared with.
@@ -37,7 +37,7 @@ fn contradicts_trusted(snapshot: &Snapshot, caller: &Caller, text: &str) -> Resu
     let search = Search::new(&views, Query { terms: &terms, vector: None, exact: false })?;
     let new = LazyCell::new(|| Statement::new(text, ""));
     let focus = LazyCell::new(|| Focus::new(text));
-    for found in search.by_words(Class::Trusted, COMPARED, &[])? {
+    for found in search.by_words(Class::Trusted, COMPARED, Only::default())? {
         let trusted = Statement::with_focus(&search.place(&found).load()?.record.text, &focus);
         if relation(&trusted, &new, None) == Relation::Conflicts {
             return Ok(true);

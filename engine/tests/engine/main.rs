@@ -9,6 +9,7 @@ mod format;
 mod incidents;
 mod journal;
 mod promises;
+mod ranking;
 mod read;
 mod recall_gate;
 mod search;

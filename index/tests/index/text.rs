@@ -80,3 +80,19 @@ fn terms_are_as_stored() {
     let expected = "user pars http repli parsehttprepli b rs a_b.rs run 数 据 数据 库 据库 cafe";
     assert_eq!(terms.into_iter().map(|it| it.0).collect::<Vec<_>>().join(" "), expected);
 }
+
+/// Plain ASCII is cut by blocks of bytes, and its neighbours by characters. An invisible character
+/// changes no term, but sends the text around it the slow way.
+#[test]
+fn terms_do_not_depend_on_how_a_text_is_scanned() {
+    let pieces =
+        ["a", "Word", "x9", " ", "\n", ".", "_", "://", "----", "'s", "é", "中", "longerword"];
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..2000 {
+        let parts: Vec<_> =
+            (0..random.usize(..60)).map(|_| random.choice(pieces).unwrap()).collect();
+        let text = parts.concat();
+        let slow: String = text.chars().flat_map(|c| [c, '\u{200b}']).collect();
+        assert_eq!(analyse(&text), analyse(&slow), "{text:?}");
+    }
+}

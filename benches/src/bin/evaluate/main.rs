@@ -19,6 +19,7 @@ use serde_json::Value;
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Section {
     Quality,
+    Reranking,
     Abstention,
     Agreement,
     Flood,
@@ -67,6 +68,7 @@ fn main() -> Result<()> {
     {
         match section {
             Section::Quality => quality::report(&bench)?,
+            Section::Reranking => quality::report_reranked(&bench)?,
             Section::Abstention => abstention::report(&bench)?,
             Section::Agreement => agreement::report(&bench)?,
             Section::Flood => flood::report(&bench)?,

@@ -1,5 +1,7 @@
 //! How well evidence is ranked, and how much of that the gates cost.
 
+use std::time::Instant;
+
 use anyhow::Result;
 use lazaretto::{Caller, Lazaretto, Mode, Recall};
 use lazaretto_benches::report::{mean, row, table};
@@ -27,8 +29,12 @@ fn share_found(question: &Question, found: &[String]) -> f64 {
 
 /// The refs of the hits.
 pub fn ask(store: &Lazaretto, question: &Question, mode: Mode, raw: bool) -> Result<Vec<String>> {
+    refs(store, question, Recall { mode, raw, ..Recall::new(&question.text) })
+}
+
+fn refs(store: &Lazaretto, question: &Question, request: Recall) -> Result<Vec<String>> {
     let caller = Caller { tenant: question.tenant.clone(), ..Caller::default() };
-    let hits = store.recall(&caller, Recall { mode, raw, ..Recall::new(&question.text) })?.hits;
+    let hits = store.recall(&caller, request)?.hits;
     Ok(hits.into_iter().map(|hit| hit.reference.unwrap_or_default()).collect())
 }
 
@@ -75,6 +81,39 @@ pub fn is_for_tuning(question: &Question) -> bool {
         }
         None => sets::article(&question.evidence[0]) < TUNING_ARTICLES,
     }
+}
+
+/// With the gates on, and the optional reranker.
+pub fn report_reranked(bench: &Bench) -> Result<()> {
+    table("Reranking", &["set", "questions", "reranked", "ms a recall"]);
+    let scifact = sets::scifact(&bench.data, if bench.tuning { "train" } else { "test" })?;
+    let locomo = sets::locomo(&bench.data)?;
+    for (name, set, metric) in
+        [("locomo", locomo, share_found as Metric), ("scifact", scifact, ndcg)]
+    {
+        let (store, started) = (bench.store(name, "default", &set.lines)?, Instant::now());
+        let is_held_out = |it: &Question| it.tenant.is_some() && !is_for_tuning(it);
+        let mut scores = Vec::new();
+        for it in set.questions.iter().filter(|it| !(bench.tuning && is_held_out(it))) {
+            let found = refs(&store, it, Recall { rerank: true, ..Recall::new(&it.text) })?;
+            scores.push((metric(it, &found), is_held_out(it)));
+        }
+        let each = format!("{:.0}", started.elapsed().as_secs_f64() * 1e3 / scores.len() as f64);
+        for (part, held_out_only) in [("", false), (", not tuned on", true)] {
+            let scores: Vec<_> =
+                scores.iter().filter(|it| it.1 || !held_out_only).map(|it| it.0).collect();
+            if !scores.is_empty() {
+                let (score, margin) = mean(&scores);
+                row(&[
+                    &format!("{name}{part}"),
+                    &scores.len(),
+                    &format!("{score:.3} ± {margin:.3}"),
+                    &each,
+                ]);
+            }
+        }
+    }
+    Ok(())
 }
 
 pub fn report(bench: &Bench) -> Result<()> {
