@@ -38,6 +38,7 @@ pub(super) struct Engine {
     pub(super) store: Store,
     pub(super) models: Models,
     pub(super) deferred: Deferred,
+    pub(super) outlines: journal::Outlines,
     pub(super) embed_on_write: bool,
     /// Set when a write leaves work that no change of files would show.
     pub(super) has_work: AtomicBool,
@@ -59,9 +60,18 @@ impl Engine {
             };
             return Err(newer.into());
         }
-        let (deferred, has_work, config) = Default::default();
+        let (deferred, outlines, has_work, config) = Default::default();
         let models = Models::new(on_progress.clone());
-        Ok(Self { store, models, deferred, embed_on_write, has_work, on_progress, config })
+        Ok(Self {
+            store,
+            models,
+            deferred,
+            outlines,
+            embed_on_write,
+            has_work,
+            on_progress,
+            config,
+        })
     }
 
     pub(super) fn config(&self, snapshot: &Snapshot) -> Result<Arc<Config>> {

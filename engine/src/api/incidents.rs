@@ -33,7 +33,12 @@ impl Incidents<'_> {
 
     /// Oldest first.
     pub fn list(&self) -> Result<Vec<Incident>> {
-        self.memory.read(self.caller, |snapshot| repair::all(snapshot, self.caller))
+        self.latest(usize::MAX, None)
+    }
+
+    /// The latest `limit` of those that are older than `before`; oldest first.
+    pub fn latest(&self, limit: usize, before: Option<IncidentId>) -> Result<Vec<Incident>> {
+        self.memory.read(self.caller, |it| repair::latest(it, self.caller, limit, before))
     }
 
     /// One incident.

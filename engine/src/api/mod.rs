@@ -127,7 +127,8 @@ impl Lazaretto {
     /// A document's text, or a range of it, checked against its hash.
     pub fn document(&self, caller: &Caller, request: &ReadDocument) -> Result<Excerpt> {
         self.call(caller, |engine| {
-            let (excerpt, served) = library::read(&engine.store.snapshot()?, caller, request)?;
+            let (excerpt, served) =
+                library::read(&engine.store.snapshot()?, caller, request, !request.reviewer)?;
             engine.leave(caller, None, served).map(|()| excerpt)
         })
     }
@@ -196,7 +197,7 @@ impl Lazaretto {
     pub fn history(&self, caller: &Caller, id: RecordId, reviewer: bool) -> Result<History> {
         self.call(caller, |engine| {
             engine.flush_receipts();
-            status::history(&engine.store.snapshot()?, caller, id, reviewer)
+            status::history(&engine.store.snapshot()?, &engine.outlines, caller, id, reviewer)
         })
     }
 

@@ -163,6 +163,7 @@ pub(crate) fn read(
     snapshot: &Snapshot,
     caller: &Caller,
     request: &ReadDocument,
+    mask: bool,
 ) -> Result<(Excerpt, Vec<RecordId>)> {
     let entry = find(snapshot, caller, &request.document, request.reviewer)?;
     let whole = whole_text(&entry)?;
@@ -184,6 +185,8 @@ pub(crate) fn read(
     let (mut withheld, mut served, mut covers) = (Vec::new(), Vec::new(), Vec::new());
     if !request.reviewer {
         (withheld, served) = standing(snapshot, &entry, &range, caller.session.is_some())?;
+    }
+    if mask {
         for secret in secrets::find(text) {
             let span = overlap(&(offset + secret.span.start..offset + secret.span.end), &range);
             covers.extend(span.map(|span| (span, format!("[masked:{}]", secret.kind))));

@@ -3,17 +3,19 @@
 mod chain;
 mod events;
 mod notes;
+mod outline;
 mod verify;
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use self::chain::{append, head_hash, is_overgrown, random, tenants, trim};
-pub(crate) use self::events::{Follower, Session, event, events, query, session_of};
+pub(crate) use self::events::{Follower, event, events, query};
 pub(crate) use self::notes::{note_bulk, note_hold, note_policy, note_review, note_write};
+pub(crate) use self::outline::{Brief, Outline, Outlines, Stretch};
 pub(crate) use self::verify::verify;
 pub use self::verify::verify_events;
-use crate::model::{Caller, Receipt, ReceiptId, Recollection, RecordId, Result, Time};
+use crate::model::{Caller, EventKind, Receipt, ReceiptId, Recollection, RecordId, Result, Time};
 use crate::schema::tables::{self, last_number};
 use crate::store::{Snapshot, Txn};
 
@@ -39,22 +41,23 @@ pub(crate) fn receipt(snapshot: &Snapshot, id: ReceiptId) -> Result<Option<Recei
     snapshot.get(&tables::receipts().number(id.0))
 }
 
-/// The latest recalls of a record written at `written`, oldest first.
+/// The latest recalls of a record written at `written`, by callers that pass; oldest first.
 pub(crate) fn recollections(
-    snapshot: &Snapshot,
+    outline: &Outline,
     id: RecordId,
     written: Time,
+    passes: impl Fn(&Caller) -> bool,
 ) -> Result<Vec<Recollection>> {
-    let start = tables::receipts().number((written.0 as u64) << SERIAL_BITS);
-    let mut found = std::collections::VecDeque::new();
-    for entry in snapshot.scan_from(&tables::receipts(), &start)? {
-        let Receipt { id: receipt, time, caller, hits, .. } = entry?.1;
-        if hits.iter().any(|hit| hit.0 == id) {
-            found.push_back(Recollection { receipt, time, caller });
-            found.drain(..found.len().saturating_sub(MOST_RECOLLECTIONS));
-        }
-    }
-    Ok(found.into())
+    let ids =
+        outline.latest(outline.ids(Some(written), None, None)?, MOST_RECOLLECTIONS, |it| {
+            let is_one =
+                it.kind == EventKind::Recall && it.records.contains(&id) && passes(&it.caller);
+            is_one.then(|| it.receipts()[0])
+        })?;
+    let receipts = ids.into_iter().filter_map(|it| receipt(outline.snapshot, it).transpose());
+    let recollection =
+        |it: Receipt| Recollection { receipt: it.id, time: it.time, caller: it.caller };
+    receipts.map(|it| it.map(recollection)).collect()
 }
 
 /// Erases a user's events and removes the receipts of their recalls, as far as `caller` reaches.

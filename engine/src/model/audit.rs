@@ -162,14 +162,16 @@ pub struct Audit {
     pub since: Option<Time>,
     /// Events at or before this.
     pub until: Option<Time>,
+    /// Events before this one: the oldest of the page before.
+    pub before: Option<EventId>,
     /// The latest so many.
     pub limit: usize,
 }
 
 impl Default for Audit {
     fn default() -> Self {
-        let (record, follow, kind, session, incident, since, until) = Default::default();
-        Self { record, follow, kind, session, incident, since, until, limit: 100 }
+        let (record, follow, kind, session, incident, since, until, before) = Default::default();
+        Self { record, follow, kind, session, incident, since, until, before, limit: 100 }
     }
 }
 

@@ -11,6 +11,7 @@ mod incident;
 pub mod limits;
 mod recall;
 mod record;
+mod sources;
 mod status;
 mod time;
 mod write;
@@ -28,6 +29,7 @@ pub use recall::{
     Explanation, Hit, Mode, Recall, Recalled, Receipt, Standing, Verdict, Withheld, WithheldReason,
 };
 pub use record::{Channel, Kind, Location, Meta, Record, Scope, Sensitivity, Status, TRUSTED};
+pub use sources::{AskSources, Source, Sources};
 pub use status::{
     Affected, Approve, Change, ChangeKind, Forgotten, History, Hold, Lifted, List, Page,
     Quarantined, Recollection, Restored, Selector, Shown, Stats, Verified,

@@ -38,9 +38,20 @@ pub(crate) fn load(snapshot: &Snapshot, caller: &Caller, id: IncidentId) -> Resu
     find(snapshot, caller, id)?.ok_or_else(|| Error::not_found("incident", id))
 }
 
-/// Those that the caller reaches, oldest first.
-pub(crate) fn all(snapshot: &Snapshot, caller: &Caller) -> Result<Vec<Incident>> {
-    Ok(ledger::incidents_of(snapshot.values(&ledger::incidents(caller.tenant_name()))?, caller))
+/// The latest of those that the caller reaches, oldest first. No other is decoded.
+pub(crate) fn latest(
+    snapshot: &Snapshot,
+    caller: &Caller,
+    limit: usize,
+    before: Option<IncidentId>,
+) -> Result<Vec<Incident>> {
+    let ids = snapshot.ids(&ledger::incidents(caller.tenant_name()).without_values())?;
+    let ids = ids.into_iter().rev().map(|it| IncidentId(it.0));
+    let older = ids.filter(|&id| before.is_none_or(|before| id < before));
+    let found = older.filter_map(|id| find(snapshot, caller, id).transpose()).take(limit);
+    let mut found = found.map(|it| Ok(it?.incident)).collect::<Result<Vec<_>>>()?;
+    found.reverse();
+    Ok(found)
 }
 
 impl Dossier {

@@ -11,7 +11,7 @@ mod validate;
 pub(crate) use apply::{apply, rollback};
 pub use attest::verify_attestation;
 pub(crate) use attest::{close, public_key};
-pub(crate) use dossier::{all, forget, load};
+pub(crate) use dossier::{forget, latest, load};
 pub(crate) use open::{clear, freeze, hold_suspects, quarantine, restore, suspect};
 pub(crate) use plan::{approve, propose};
 pub(crate) use trace::{follow, register, trace};

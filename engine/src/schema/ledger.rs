@@ -1,11 +1,11 @@
-//! The tables of the journal, grants, incidents and baselines. They have the letters `N` to `Z`.
+//! The tables of the journal, grants, incidents and baselines. They have the letters `G` and `N` to `Z`.
 
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::tables::Key;
 use crate::model::{Baseline, Caller, Grant, HoldId, Incident, IncidentId, ReceiptId, RecordId};
-use crate::model::{Scope, Selector, Time};
+use crate::model::{EventId, Scope, Selector, Time};
 
 /// A value that is stored as JSON, so that it can gain fields.
 pub(crate) struct Json<T>(pub(crate) T);
@@ -61,6 +61,11 @@ pub(crate) struct Head {
 /// By tenant.
 pub(crate) fn heads() -> Key<Head> {
     Key::table(b'O')
+}
+
+/// The event that last erased a subject's events.
+pub(crate) fn last_erasure(tenant: &str) -> Key<EventId> {
+    Key::table(b'G').name(tenant)
 }
 
 /// An incident, and how to undo its plan.

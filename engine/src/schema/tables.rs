@@ -34,6 +34,11 @@ impl<V> Key<V> {
         self.raw(name.as_bytes()).raw(&[0])
     }
 
+    /// For a scan that needs only the keys.
+    pub(crate) fn without_values(self) -> Key<()> {
+        Key { bytes: self.bytes, value: PhantomData }
+    }
+
     /// Stands for names that must not outlive a forgotten record.
     pub(crate) fn digest(self, names: &[&str]) -> Self {
         self.raw(&digest(names).to_le_bytes())

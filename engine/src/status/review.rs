@@ -1,7 +1,7 @@
 //! The queue of proposals and held writes.
 
 use super::inspect::describe;
-use super::select::within_reach;
+use super::select::{reached, within_reach};
 use crate::lineage::succession::Version;
 use crate::model::limits::{NAME, check_name, check_size};
 use crate::model::{Approve, Caller, ChangeKind, Error, List, Page, RecordId, Result, Shown};
@@ -11,12 +11,11 @@ use crate::store::{Snapshot, Txn};
 use crate::text::fold;
 
 pub(crate) fn queue(snapshot: &Snapshot, caller: &Caller, page: &List) -> Result<Page> {
-    let waiting = snapshot.ids(&tables::queue(caller.tenant_name()))?.into_iter().rev();
-    let rows = waiting
-        .filter(|&id| page.before.is_none_or(|before| id < before))
-        .map(|id| within_reach(snapshot, caller, id));
-    let reached = rows.filter(|row| !matches!(row, Err(Error::NotFound { .. })));
-    super::inspect::page(reached.map(|row| describe(snapshot, row?, true)), page.limit)
+    let views =
+        reached(snapshot, caller, page.filter.iter().map(|it| it.expression.clone()).collect())?;
+    let views = views.into_iter().map(|it| it.barred_by_state(snapshot)).collect::<Result<_>>()?;
+    let waits = |id: RecordId| snapshot.get(&tables::queue(caller.tenant_name()).number(id.0));
+    super::inspect::page(snapshot, views, page, true, |id| Ok(waits(id)?.is_some()))
 }
 
 /// Puts a waiting record into use, or changes any record's authority. Holds on it stay.

@@ -1,6 +1,7 @@
 //! Snapshots and transactions: the only code that touches storage and indexes.
 
 mod bodies;
+mod browse;
 mod bytes;
 mod catalogue;
 mod commit;
@@ -20,6 +21,7 @@ mod upkeep;
 mod vectors;
 mod view;
 
+pub(crate) use browse::{Marks, newest};
 pub(crate) use commit::{Stager, Store, Urgency};
 pub(crate) use search::{Found, Query, Search};
 pub(crate) use snapshot::Snapshot;

@@ -84,6 +84,35 @@ impl<'a> View<'a> {
         Ok(self)
     }
 
+    pub(crate) fn rows(&self) -> Bitset {
+        let mut rows = Bitset::new(self.shard.meta.rows);
+        self.partitions.iter().for_each(|it| rows.insert_range(it.start..it.end));
+        self.blocked.iter().for_each(|blocked| rows.subtract(blocked));
+        rows
+    }
+
+    pub(crate) fn without(self, rows: &Bitset) -> Self {
+        let rows = Arc::new(rows.window(0..self.shard.meta.rows));
+        Self { blocked: union([Some(rows), self.blocked]), ..self }
+    }
+
+    pub(crate) fn only(self, rows: &Bitset) -> Self {
+        let others = rows.complement(self.shard.meta.rows);
+        self.without(&others)
+    }
+
+    /// Of rows that are not barred, leaves those that are superseded, or the others.
+    pub(crate) fn by_succession(self, snapshot: &Snapshot, superseded: bool) -> Result<Self> {
+        let hidden = self.shard.flagged(snapshot, |flags| &flags.hidden)?.unwrap_or_default();
+        Ok(if superseded { self.only(&hidden) } else { self.without(&hidden) })
+    }
+
+    /// Leaves the rows that are held by id, or that a reviewer has not approved.
+    pub(crate) fn barred_by_state(self, snapshot: &Snapshot) -> Result<Self> {
+        let barred = self.shard.flagged(snapshot, |flags| &flags.barred)?.unwrap_or_default();
+        Ok(self.only(&barred))
+    }
+
     pub(crate) fn without_vector(&self) -> Result<u64> {
         match self.shard.segment.vectors.as_ref().map(|file| file.waiting) {
             None => Ok(self.mask().count().into()),

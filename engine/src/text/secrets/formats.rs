@@ -30,6 +30,7 @@ const FORMATS: &[(&str, &[&str], usize)] = &[
         ],
         20,
     ),
+    ("lazaretto_token", &["lzt_"], 40),
     ("hugging_face_token", &["hf_"], 30),
     ("registry_token", &["npm_", "pypi-", "dckr_pat_", "rubygems_"], 26),
     ("sendgrid_key", &["SG."], 40),
