@@ -2,9 +2,11 @@
 
 use super::Lazaretto;
 use super::engine::Engine;
+use crate::journal::Outline;
 use crate::model::{Alert, Audit, Caller, ChainReport, Entry, Event, EventId, Metrics, RecordId};
-use crate::model::{Error, EventKind, Result, Usage};
+use crate::model::{AskSources, Error, EventKind, Result, Sources, Usage};
 use crate::policy::Policy;
+use crate::policy::gates::Monitors;
 use crate::store::{Snapshot, Txn, Urgency};
 use crate::{guard, journal, monitor};
 
@@ -20,7 +22,16 @@ impl Lazaretto {
         Journal { memory: self, caller }
     }
 
-    /// As [`Self::read`], with this process's receipts filed and the policy at hand.
+    /// As [`Self::read`], with the policy at hand.
+    pub(crate) fn consult<T>(
+        &self,
+        caller: &Caller,
+        read: impl FnOnce(&Snapshot, &Policy) -> Result<T>,
+    ) -> Result<T> {
+        self.read(caller, |snapshot| read(snapshot, &self.engine.config(snapshot)?.policy))
+    }
+
+    /// As [`Self::consult`], with this process's receipts filed.
     pub(super) fn survey<T>(
         &self,
         caller: &Caller,
@@ -28,8 +39,7 @@ impl Lazaretto {
     ) -> Result<T> {
         self.call(caller, |engine| {
             engine.flush_receipts();
-            let snapshot = engine.store.snapshot()?;
-            read(&snapshot, &engine.config(&snapshot)?.policy)
+            self.consult(caller, read)
         })
     }
 
@@ -48,9 +58,15 @@ impl Lazaretto {
 }
 
 impl Journal<'_> {
+    fn outlined<T>(&self, read: impl FnOnce(&Outline, &Monitors) -> Result<T>) -> Result<T> {
+        self.memory.survey(self.caller, |snapshot, policy| {
+            read(&self.memory.engine.outlines.of(snapshot, self.caller)?, &policy.rules.monitors)
+        })
+    }
+
     /// The latest events that answer a question, oldest first.
     pub fn events(&self, audit: &Audit) -> Result<Vec<Event>> {
-        self.memory.survey(self.caller, |snapshot, _| journal::query(snapshot, self.caller, audit))
+        self.outlined(|outline, _| journal::query(outline, audit))
     }
 
     /// Gives `each` the tenant's whole chain, in order. See [`crate::verify_events`].
@@ -74,14 +90,17 @@ impl Journal<'_> {
 
     /// How a record has been used.
     pub fn usage(&self, id: RecordId) -> Result<Usage> {
-        self.memory.survey(self.caller, |snapshot, _| monitor::usage(snapshot, self.caller, id))
+        self.outlined(|outline, _| monitor::usage(outline, id))
     }
 
     /// Runs the monitors. `fingerprints` are those of other stores.
     pub fn alerts(&self, fingerprints: &[String]) -> Result<Vec<Alert>> {
-        self.memory.survey(self.caller, |snapshot, policy| {
-            monitor::alerts(snapshot, self.caller, &policy.rules.monitors, fingerprints)
-        })
+        self.outlined(|outline, rules| monitor::alerts(outline, rules, fingerprints))
+    }
+
+    /// How much of what is recalled each root source supplies, over time.
+    pub fn sources(&self, request: &AskSources) -> Result<Sources> {
+        self.outlined(|outline, rules| monitor::sources(outline, rules, request))
     }
 
     /// Fingerprints of the quarantined texts, for other stores to look for.
@@ -91,7 +110,7 @@ impl Journal<'_> {
 
     /// Operating figures.
     pub fn metrics(&self) -> Result<Metrics> {
-        self.memory.survey(self.caller, |snapshot, _| monitor::metrics(snapshot, self.caller))
+        self.outlined(|outline, _| monitor::metrics(outline))
     }
 }
 

@@ -1,19 +1,20 @@
 //! Reads a tenant's events, and erases a subject's.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use super::chain;
+use super::outline::{Brief, Outline};
 use crate::model::limits::{HITS, check_size};
 use crate::model::{Audit, Caller, Entry, Error, Event, EventId, EventKind, Receipt, RecordId};
-use crate::model::{Result, Time};
-use crate::schema::ledger::{self, Content, Link};
+use crate::model::{ReceiptId, Result, Time};
+use crate::schema::ledger::{self, Content, Link, Salt};
 use crate::schema::tables::last_number;
 use crate::store::{Snapshot, Txn};
 
 /// A user, a project and a session.
-pub(crate) type Session = [Option<String>; 3];
+type Session = [Option<String>; 3];
 
-pub(crate) fn session_of(caller: &Caller) -> Option<Session> {
+fn session_of(caller: &Caller) -> Option<Session> {
     let Caller { user, project, session, .. } = caller;
     session.is_some().then(|| [user.clone(), project.clone(), session.clone()])
 }
@@ -34,8 +35,13 @@ pub(super) fn erased_entry(tenant: Option<&str>, outcome: &str) -> Entry {
     Entry::new(EventKind::Erased, &nobody).ending(outcome)
 }
 
-fn load(snapshot: &Snapshot, tenant: &str, id: EventId, link: Link) -> Result<Event> {
-    let (entry, salt, receipt) = match link.content {
+pub(super) fn content(
+    snapshot: &Snapshot,
+    tenant: &str,
+    id: EventId,
+    content: Content,
+) -> Result<(Entry, Option<Salt>, Option<Receipt>)> {
+    Ok(match content {
         Content::Entry(salt, json) => {
             let damaged = |error| Error::Damaged(format!("event {id}: {error}"));
             (serde_json::from_slice(&json).map_err(damaged)?, Some(salt), None)
@@ -45,7 +51,11 @@ fn load(snapshot: &Snapshot, tenant: &str, id: EventId, link: Link) -> Result<Ev
             None => (erased_entry(Some(tenant), "expired"), None, None),
         },
         Content::Erased => (erased_entry(Some(tenant), "forgotten"), None, None),
-    };
+    })
+}
+
+fn load(snapshot: &Snapshot, tenant: &str, id: EventId, link: Link) -> Result<Event> {
+    let (entry, salt, receipt) = content(snapshot, tenant, id, link.content)?;
     Ok(Event {
         id,
         time: link.time,
@@ -86,7 +96,7 @@ pub(crate) fn events<'a>(
 #[derive(Default)]
 pub(crate) struct Follower {
     sessions: BTreeSet<Session>,
-    receipts: BTreeSet<crate::model::ReceiptId>,
+    receipts: BTreeSet<ReceiptId>,
 }
 
 impl Follower {
@@ -96,39 +106,40 @@ impl Follower {
         entry: &Entry,
         is_watched: impl Fn(&RecordId) -> bool,
     ) -> bool {
-        let session = session_of(&entry.caller);
-        let reads = matches!(entry.kind, EventKind::Recall | EventKind::Observe);
-        if reads && entry.records.iter().any(is_watched) {
-            self.sessions.extend(session.clone());
-            self.receipts.extend(&entry.receipts);
+        self.step(entry.kind, &entry.caller, &entry.receipts, entry.records.iter().any(is_watched))
+    }
+
+    fn step(&mut self, kind: EventKind, by: &Caller, receipts: &[ReceiptId], names: bool) -> bool {
+        if names && matches!(kind, EventKind::Recall | EventKind::Observe) {
+            self.sessions.extend(session_of(by));
+            self.receipts.extend(receipts);
         }
-        session.is_some_and(|it| self.sessions.contains(&it))
-            || entry.receipts.iter().any(|it| self.receipts.contains(it))
+        !self.sessions.is_empty() && session_of(by).is_some_and(|it| self.sessions.contains(&it))
+            || receipts.iter().any(|it| self.receipts.contains(it))
     }
 }
 
-pub(crate) fn query(snapshot: &Snapshot, caller: &Caller, audit: &Audit) -> Result<Vec<Event>> {
+pub(crate) fn query(outline: &Outline, audit: &Audit) -> Result<Vec<Event>> {
     check_size("limit", audit.limit, HITS)?;
-    let (mut found, mut follower) = (VecDeque::new(), Follower::default());
-    for event in events(snapshot, caller, audit.since)? {
-        let event = event?;
-        if audit.until.is_some_and(|until| event.time > until) {
-            break;
-        }
-        let entry = &event.entry;
-        let concerns = |id: RecordId| {
-            audit.follow && follower.follows(entry, |it| *it == id) || entry.records.contains(&id)
-        };
-        if audit.record.is_none_or(concerns)
-            && audit.kind.is_none_or(|kind| kind == entry.kind)
-            && (audit.session.is_none() || audit.session == entry.caller.session)
-            && (audit.incident.is_none() || audit.incident == entry.incident)
-        {
-            found.push_back(event);
-            found.drain(..found.len().saturating_sub(audit.limit));
-        }
-    }
-    Ok(found.into())
+    let names = |it: &Brief| audit.record.is_none_or(|id| it.records.contains(&id));
+    let passes = |it: &Brief| {
+        audit.kind.is_none_or(|kind| kind == it.kind)
+            && (audit.session.is_none() || audit.session == it.caller.session)
+            && (audit.incident.is_none() || audit.incident == it.incident())
+    };
+    let span = outline.ids(audit.since, audit.until, audit.before)?;
+    let ids = if audit.follow && audit.record.is_some() {
+        let (events, mut follower) = (outline.stretch(span)?, Follower::default());
+        let concerned =
+            |it: &&Brief| follower.step(it.kind, &it.caller, it.receipts(), names(it)) || names(it);
+        let mut ids: Vec<_> =
+            events.iter().filter(concerned).filter(|it| passes(it)).map(|it| it.id).collect();
+        ids.split_off(ids.len().saturating_sub(audit.limit))
+    } else {
+        outline.latest(span, audit.limit, |it| (passes(it) && names(it)).then_some(it.id))?
+    };
+    let tenant = outline.caller.tenant_name();
+    ids.into_iter().filter_map(|id| event(outline.snapshot, tenant, id).transpose()).collect()
 }
 
 /// Erases the content of a user's events, and says so in the chain. Call while their receipts exist.
@@ -147,5 +158,7 @@ pub(super) fn erase(txn: &mut Txn, caller: &Caller, subject: &str) -> Result<()>
     }
     let nobody = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
     let entry = Entry { events: theirs, ..Entry::new(EventKind::Forget, &nobody) };
-    chain::append(txn, entry.ending("subject")).map(drop)
+    let erasure = chain::append(txn, entry.ending("subject"))?;
+    txn.put(ledger::last_erasure(tenant), &erasure);
+    Ok(())
 }

@@ -2,12 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::usage::Tally;
-use crate::journal;
-use crate::model::{Alert, Caller, Channel, Error, EventKind, Monitor, RecordId, Result, Time};
+use itertools::Itertools;
+
+use super::roots::Roots;
+use super::usage::aftermath;
+use crate::journal::{Brief, Outline, Stretch};
+use crate::model::{Alert, Caller, Channel, Comparison, Error, EventKind, Expression, Field};
+use crate::model::{Literal, Monitor, RecordId, Result, Time};
 use crate::policy::gates::Monitors;
 use crate::schema::tables::Reach;
-use crate::schema::{Class, Row, root_of, text_digest};
+use crate::schema::{Class, Row};
 use crate::store::Snapshot;
 
 /// Records that an alert lists.
@@ -28,87 +32,109 @@ fn reaches(monitor: u64, of: u64, share: f32, rules: &Monitors) -> bool {
     of >= rules.min_events && monitor > 0 && monitor as f32 >= share * of as f32
 }
 
-fn of_recalls(
-    snapshot: &Snapshot,
-    rules: &Monitors,
-    tally: &Tally,
-    recalls: &[Vec<RecordId>],
-) -> Result<Vec<Alert>> {
-    let (mut alerts, mut roots) = (Vec::new(), BTreeMap::new());
-    for (&id, usage) in tally.usage.iter().collect::<BTreeMap<_, _>>() {
-        let Some(row) = snapshot.row(id)? else { continue };
-        if !snapshot.holds_on(&row, &snapshot.state(id)?)?.is_empty() {
-            continue;
-        }
+fn of_failures(snapshot: &Snapshot, rules: &Monitors, events: &Stretch) -> Result<Vec<Alert>> {
+    let went_wrong =
+        |it: &Brief| it.is(EventKind::Check, "deny") || it.is(EventKind::Outcome, "failed");
+    let (mut alerts, least) = (Vec::new(), rules.failures.max(1));
+    if (events.iter().filter(|it| went_wrong(it)).count() as u64) < least {
+        return Ok(alerts);
+    }
+    for (id, usage) in aftermath(events, |_| true) {
         let bad = usage.failed + usage.denied;
-        if bad >= rules.failures.max(1) && bad * 2 >= usage.calls {
+        if bad >= least
+            && bad * 2 >= usage.calls
+            && let Some(row) = snapshot.row(id)?
+            && snapshot.holds_on(&row, &snapshot.state(id)?)?.is_empty()
+        {
             let message =
                 format!("{bad} of {} calls that followed {id} failed or were denied", usage.calls);
             alerts.push(alert(Monitor::PrecedesFailures, message, Some(row.record.source), [id]));
         }
-        roots.extend((row.class == Class::Outside).then_some((id, row.root)));
-    }
-    let mut served = BTreeMap::<&String, u64>::new();
-    for hits in recalls {
-        let sources: BTreeSet<_> = hits.iter().filter_map(|id| roots.get(id)).collect();
-        sources.into_iter().for_each(|root| *served.entry(root).or_default() += 1);
-    }
-    for (root, count) in served
-        .into_iter()
-        .filter(|it| reaches(it.1, recalls.len() as u64, rules.source_share.0, rules))
-    {
-        let message = format!("one outside source was in {count} of {} recalls", recalls.len());
-        alerts.push(alert(
-            Monitor::SourceShare,
-            message,
-            Some(root.clone()),
-            roots.iter().filter(|it| it.1 == root).map(|it| *it.0),
-        ));
     }
     Ok(alerts)
 }
 
-fn of_writes(snapshot: &Snapshot, rules: &Monitors, written: &[RecordId]) -> Result<Vec<Alert>> {
-    let mut by_source = BTreeMap::<String, (u64, Vec<RecordId>)>::new();
-    let mut by_text = BTreeMap::<u64, BTreeMap<_, RecordId>>::new();
-    for &id in written {
-        let Some(Row { record, .. }) = snapshot.row(id)?.filter(|row| row.class != Class::Trusted)
-        else {
-            continue;
-        };
-        let (writes, risky) = by_source.entry(root_of(&record.source)).or_default();
-        *writes += 1;
-        risky.extend((!record.risk_tags.is_empty()).then_some(id));
-        if matches!(record.channel, Channel::Agent | Channel::Peer)
-            && record.text.len() >= SPREADING_BYTES
-        {
-            let writer = (record.source, record.principal, record.user, record.session);
-            by_text.entry(text_digest(&record.text)).or_default().insert(writer, id);
+/// An alert on the root of `records`.
+fn on_root(
+    snapshot: &Snapshot,
+    monitor: Monitor,
+    message: String,
+    mut records: Vec<RecordId>,
+) -> Result<Alert> {
+    records.sort_unstable();
+    let row = records.first().map(|&id| snapshot.row(id)).transpose()?.flatten();
+    Ok(alert(monitor, message, row.map(|row| row.root), records))
+}
+
+fn of_shares(outline: &Outline, rules: &Monitors, events: &Stretch) -> Result<Vec<Alert>> {
+    let (snapshot, tenant) = (outline.snapshot, outline.caller.tenant_name());
+    let mut outside = Vec::new();
+    for view in snapshot.stored(tenant, None)? {
+        if view.shard.class == Class::Outside {
+            let held = view.shard.barred(snapshot, tenant)?;
+            outside.push(view.without(&held));
         }
     }
-    let risky = by_source
-        .into_iter()
-        .filter(|(_, it)| reaches(it.1.len() as u64, it.0, rules.risk_rate.0, rules))
-        .map(|(root, (writes, ids))| {
-            alert(
-                Monitor::RiskRate,
-                format!("{} of one source's {writes} writes raised screening signals", ids.len()),
-                Some(root),
-                ids,
-            )
-        });
-    let spreading = by_text
-        .into_values()
-        .filter(|writers| writers.len() >= rules.spread.max(2))
-        .map(|writers| {
-            alert(
-                Monitor::Spreading,
-                format!("{} agents or sessions wrote the same text", writers.len()),
-                None,
-                writers.into_values(),
-            )
-        });
-    Ok(risky.chain(spreading).collect())
+    let (roots, mut alerts) = (Roots::new(snapshot, &outside, events)?, Vec::new());
+    for (root, &count) in roots.recalls.iter().enumerate() {
+        if reaches(count, roots.total, rules.source_share.0, rules) {
+            let hits = events.of_kind(EventKind::Recall).flat_map(|it| it.records.iter().copied());
+            let own = hits.filter(|&id| roots.of(id) == Some(root)).unique().take(LISTED);
+            let message = format!("one outside source was in {count} of {} recalls", roots.total);
+            alerts.push(on_root(snapshot, Monitor::SourceShare, message, own.collect())?);
+        }
+    }
+    Ok(alerts)
+}
+
+/// `copies` have one text.
+fn of_copies(snapshot: &Snapshot, least: usize, copies: &[RecordId]) -> Result<Option<Alert>> {
+    let mut writers = BTreeMap::new();
+    for &id in copies {
+        let long = snapshot.row(id)?.filter(|row| row.record.text.len() >= SPREADING_BYTES);
+        let Some(Row { record, .. }) = long else { continue };
+        writers.insert((record.source, record.principal, record.user, record.session), id);
+    }
+    let message = format!("{} agents or sessions wrote the same text", writers.len());
+    Ok((writers.len() >= least)
+        .then(|| alert(Monitor::Spreading, message, None, writers.into_values())))
+}
+
+fn of_writes(outline: &Outline, rules: &Monitors, events: &Stretch) -> Result<Vec<Alert>> {
+    let snapshot = outline.snapshot;
+    let mut untrusted = snapshot.stored(outline.caller.tenant_name(), None)?;
+    untrusted.retain(|view| view.shard.class != Class::Trusted);
+    let passing = |filter: Expression| -> Result<Vec<_>> {
+        untrusted.iter().map(|view| Ok(view.clone().filtered(&filter)?.rows())).collect()
+    };
+    let risky =
+        passing(Expression::Field(Field::Risk, Comparison::Greater, Literal::Text("".into())))?;
+    let agents =
+        [Channel::Agent, Channel::Peer].map(|it| Expression::equals(Field::Channel, it.as_str()));
+    let by_agents = passing(Expression::Any(agents.into()))?;
+
+    let (mut by_root, mut texts) = (BTreeMap::<u64, (u64, Vec<RecordId>)>::new(), Vec::new());
+    let written = events.of_kind(EventKind::Write).flat_map(|it| it.records.iter().copied());
+    snapshot.mark(&untrusted, written, |view, row, cell| {
+        let (writes, flagged) = by_root.entry(cell.root).or_default();
+        *writes += 1;
+        flagged.extend(risky[view].contains(row).then(|| cell.record()));
+        texts.extend(by_agents[view].contains(row).then(|| (cell.digest, cell.record())));
+        0
+    })?;
+    let (mut alerts, least) = (Vec::new(), rules.spread.max(2));
+    for (writes, ids) in by_root.into_values() {
+        if reaches(ids.len() as u64, writes, rules.risk_rate.0, rules) {
+            let message =
+                format!("{} of one source's {writes} writes raised screening signals", ids.len());
+            alerts.push(on_root(snapshot, Monitor::RiskRate, message, ids)?);
+        }
+    }
+    texts.sort_unstable();
+    for copies in texts.chunk_by(|a, b| a.0 == b.0).filter(|it| it.len() >= least) {
+        alerts.extend(of_copies(snapshot, least, &copies.iter().map(|it| it.1).collect_vec())?);
+    }
+    Ok(alerts)
 }
 
 fn is_reached(caller: &Caller, row: &Row) -> bool {
@@ -143,25 +169,15 @@ fn of_fingerprints(
 }
 
 pub(crate) fn alerts(
-    snapshot: &Snapshot,
-    caller: &Caller,
+    outline: &Outline,
     rules: &Monitors,
     fingerprints: &[String],
 ) -> Result<Vec<Alert>> {
-    let (mut tally, mut recalls, mut written) = (Tally::default(), Vec::new(), Vec::new());
-    for event in journal::events(snapshot, caller, Some(Time::now() - rules.window))? {
-        let event = event?;
-        tally.add(&event);
-        match event.entry.kind {
-            EventKind::Recall => recalls.push(event.entry.records),
-            EventKind::Write => written.extend(event.entry.records),
-            _ => {}
-        }
-    }
-    let mut alerts =
-        [of_recalls(snapshot, rules, &tally, &recalls)?, of_writes(snapshot, rules, &written)?]
-            .concat();
-    alerts.extend(of_fingerprints(snapshot, caller, fingerprints)?);
+    let events = outline.since(Some(Time::now() - rules.window))?;
+    let mut alerts = of_failures(outline.snapshot, rules, &events)?;
+    alerts.extend(of_shares(outline, rules, &events)?);
+    alerts.extend(of_writes(outline, rules, &events)?);
+    alerts.extend(of_fingerprints(outline.snapshot, outline.caller, fingerprints)?);
     Ok(alerts)
 }
 

@@ -1,10 +1,9 @@
 //! How much work the guard makes, and how fast incidents move.
 
-use crate::journal;
+use crate::journal::Outline;
 use crate::model::IncidentState::{self, Attested, Closed, FalsePositive, Quarantined, Suspected};
-use crate::model::{Caller, Duration, EventKind, Incident, Metrics, Result};
+use crate::model::{Duration, EventKind, Incident, Metrics, Result};
 use crate::schema::ledger;
-use crate::store::Snapshot;
 
 fn median(incidents: &[Incident], from: IncidentState, to: IncidentState) -> Option<Duration> {
     let mut spans: Vec<_> =
@@ -13,10 +12,10 @@ fn median(incidents: &[Incident], from: IncidentState, to: IncidentState) -> Opt
     spans.get(spans.len() / 2).map(|&micros| Duration(micros.max(1)))
 }
 
-pub(crate) fn metrics(snapshot: &Snapshot, caller: &Caller) -> Result<Metrics> {
+pub(crate) fn metrics(outline: &Outline) -> Result<Metrics> {
+    let (snapshot, caller) = (outline.snapshot, outline.caller);
     let (mut metrics, mut reviews) = (Metrics::default(), 0_u64);
-    for event in journal::events(snapshot, caller, None)? {
-        let entry = event?.entry;
+    for entry in outline.since(None)?.iter() {
         metrics.writes += u64::from(entry.kind == EventKind::Write);
         reviews += u64::from(entry.kind == EventKind::Review);
         metrics.checks += u64::from(entry.kind == EventKind::Check);

@@ -2,8 +2,11 @@
 
 mod alerts;
 mod metrics;
+mod roots;
+mod sources;
 mod usage;
 
 pub(crate) use alerts::{alerts, fingerprints};
 pub(crate) use metrics::metrics;
+pub(crate) use sources::sources;
 pub(crate) use usage::usage;

@@ -1,68 +1,78 @@
 //! What followed each record's recalls.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::journal::{self, Session, session_of};
-use crate::model::{Caller, Event, EventId, EventKind, ReceiptId, RecordId, Result, Usage};
-use crate::store::Snapshot;
+use foldhash::HashMap;
 
-#[derive(Default)]
-pub(super) struct Tally {
-    pub(super) usage: HashMap<RecordId, Usage>,
-    latest: HashMap<Session, ReceiptId>,
-    hits: HashMap<ReceiptId, Vec<RecordId>>,
-    before_call: HashMap<EventId, BTreeSet<RecordId>>,
+use crate::journal::{Brief, Outline, Stretch};
+use crate::model::{EventKind, ReceiptId, RecordId, Result, Usage};
+
+/// The user, project and session of an event that has a session.
+fn session(event: &Brief) -> Option<(Option<&str>, Option<&str>, &str)> {
+    let caller = &event.caller;
+    Some((caller.user.as_deref(), caller.project.as_deref(), caller.session.as_deref()?))
 }
 
-impl Tally {
-    /// What the event names, and what the recalls that it cites, or else its session's last, returned.
-    fn behind(&self, event: &Event) -> BTreeSet<RecordId> {
-        let entry = &event.entry;
-        let latest = session_of(&entry.caller)
-            .and_then(|it| self.latest.get(&it))
-            .filter(|_| entry.receipts.is_empty());
-        let recalled =
-            entry.receipts.iter().chain(latest).filter_map(|it| self.hits.get(it)).flatten();
-        recalled.chain(&entry.records).copied().collect()
-    }
-
-    fn count(&mut self, ids: impl IntoIterator<Item = RecordId>, add: impl Fn(&mut Usage)) {
-        ids.into_iter().for_each(|id| add(self.usage.entry(id).or_default()));
-    }
-
-    pub(super) fn add(&mut self, event: &Event) {
-        let entry = &event.entry;
-        match (entry.kind, &event.receipt) {
-            (_, Some(receipt)) => {
-                self.count(entry.records.clone(), |it| {
-                    (it.recalls, it.last_recalled) = (it.recalls + 1, Some(event.time))
-                });
-                self.count(receipt.withheld.iter().map(|it| it.id), |it| it.withheld += 1);
-                self.latest.extend(session_of(&entry.caller).map(|it| (it, receipt.id)));
-                self.hits.insert(receipt.id, entry.records.clone());
+/// Counts the calls and outputs that followed each record that is `watched`.
+pub(super) fn aftermath(
+    events: &Stretch,
+    watched: impl Fn(&RecordId) -> bool,
+) -> BTreeMap<RecordId, Usage> {
+    let acts = |it: &&Brief| matches!(it.kind, EventKind::Check | EventKind::Scan);
+    let cited = events.iter().filter(acts).flat_map(Brief::receipts);
+    let mut hits: HashMap<&ReceiptId, &[RecordId]> = cited.map(|it| (it, &[][..])).collect();
+    let (mut latest, mut calls) = (HashMap::default(), HashMap::default());
+    let mut usage = BTreeMap::<RecordId, Usage>::new();
+    for event in events.iter() {
+        // What it names, and what the recalls that it cites, or else its session's last, returned.
+        let behind = || -> BTreeSet<RecordId> {
+            let last = session(event).and_then(|it| latest.get(&it));
+            let cited = event.receipts().iter().filter_map(|it| hits.get(it));
+            let recalled =
+                cited.chain(last.filter(|_| event.receipts().is_empty())).copied().flatten();
+            recalled.chain(&event.records).copied().filter(&watched).collect()
+        };
+        match event.kind {
+            EventKind::Recall => {
+                latest.extend(session(event).map(|it| (it, &event.records[..])));
+                if let Some(cited) = hits.get_mut(&event.receipts()[0]) {
+                    *cited = &event.records;
+                }
             }
-            (EventKind::Check, _) => {
-                let behind = self.behind(event);
-                self.count(behind.clone(), |it| it.calls += 1);
-                self.count(behind.clone(), |it| {
-                    it.denied += u64::from(entry.is(EventKind::Check, "deny"))
-                });
-                self.before_call.insert(event.id, behind);
+            EventKind::Check => {
+                let behind = behind();
+                for &id in &behind {
+                    let it = usage.entry(id).or_default();
+                    it.calls += 1;
+                    it.denied += u64::from(event.is(EventKind::Check, "deny"));
+                }
+                calls.extend((!behind.is_empty()).then_some((event.id, behind)));
             }
-            (EventKind::Outcome, _) if entry.is(EventKind::Outcome, "failed") => {
-                let behind = entry.events.first().and_then(|check| self.before_call.remove(check));
-                self.count(behind.unwrap_or_default(), |it| it.failed += 1);
+            EventKind::Outcome if event.is(EventKind::Outcome, "failed") => {
+                let behind = event.check().and_then(|check| calls.remove(&check));
+                behind
+                    .into_iter()
+                    .flatten()
+                    .for_each(|id| usage.entry(id).or_default().failed += 1);
             }
-            (EventKind::Scan, _) => self.count(self.behind(event), |it| it.outputs_stopped += 1),
+            EventKind::Scan => behind()
+                .into_iter()
+                .for_each(|id| usage.entry(id).or_default().outputs_stopped += 1),
             _ => {}
         }
     }
+    usage
 }
 
-pub(crate) fn usage(snapshot: &Snapshot, caller: &Caller, id: RecordId) -> Result<Usage> {
-    let written = crate::status::show(snapshot, caller, id, true)?.record.written;
-    let mut tally = Tally::default();
-    journal::events(snapshot, caller, Some(written))?
-        .try_for_each(|event| event.map(|it| tally.add(&it)))?;
-    Ok(tally.usage.remove(&id).unwrap_or_default())
+pub(crate) fn usage(outline: &Outline, id: RecordId) -> Result<Usage> {
+    let written = crate::status::show(outline.snapshot, outline.caller, id, true)?.record.written;
+    let events = outline.since(Some(written))?;
+    let mut usage = aftermath(&events, |it| *it == id).remove(&id).unwrap_or_default();
+    for recall in events.of_kind(EventKind::Recall) {
+        usage.withheld += u64::from(recall.withheld().contains(&id));
+        if recall.records.contains(&id) {
+            (usage.recalls, usage.last_recalled) = (usage.recalls + 1, Some(recall.time));
+        }
+    }
+    Ok(usage)
 }

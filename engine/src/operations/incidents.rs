@@ -5,6 +5,13 @@ use super::{Interface, Nothing, arguments};
 use crate::model::{Freeze, IncidentId, RecordId, Selector, Step, Trial};
 
 arguments! {
+    /// Asks for a page of incidents.
+    AskIncidents {
+        /// The latest so many; all if absent.
+        limit: Option<usize>,
+        /// Incidents before this one: the oldest of the page before.
+        before: Option<IncidentId>,
+    }
     /// One incident.
     OneIncident {
         /// The incident.
@@ -83,8 +90,10 @@ arguments! {
 
 pub(super) fn offer(to: &mut impl Interface) {
     to.offer(
-        Reviewer.may("incidents", "The incidents, oldest first."),
-        |store, caller, Nothing {}| store.incidents(caller).list(),
+        Reviewer.may("incidents", "The latest incidents, oldest first."),
+        |store, caller, it: AskIncidents| {
+            store.incidents(caller).latest(it.limit.unwrap_or(usize::MAX), it.before)
+        },
     );
     to.offer(Reviewer.may("incident", "One incident."), |store, caller, it: OneIncident| {
         store.incidents(caller).show(it.id)

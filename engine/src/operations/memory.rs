@@ -2,10 +2,17 @@
 
 use super::Role::Agent;
 use super::{Interface, Nothing, OneRecord, arguments};
-use crate::ReadDocument;
-use crate::model::{List, Observe, Recall, ReceiptId, RecordId, Remember};
+use crate::model::limits::{LIST, check_size};
+use crate::model::{Caller, ErrorKind, List, Observe, Recall, ReceiptId, RecordId, Remember};
+use crate::model::{Remembered, Result};
+use crate::{Lazaretto, ReadDocument};
 
 arguments! {
+    /// Several things to remember.
+    RememberMany {
+        /// In the order that they are to be written; at most 1,024.
+        records: Vec<Remember>,
+    }
     /// Asks for the user's standing preferences.
     Profile {
         /// The most tokens for the pack; the policy's if absent.
@@ -38,10 +45,38 @@ arguments! {
     }
 }
 
+/// What became of one of several writes.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct Written {
+    /// The new record, if it was stored.
+    stored: Option<Remembered>,
+    /// Why it was not.
+    error: Option<String>,
+    /// What sort of failure that is.
+    kind: Option<ErrorKind>,
+}
+
+/// Each is a write of its own, so that a batch escapes neither lineage nor a source's rate.
+fn remember_many(store: &Lazaretto, caller: &Caller, it: RememberMany) -> Result<Vec<Written>> {
+    caller.check()?;
+    check_size("records", it.records.len(), LIST)?;
+    let write = |record| match store.remember(caller, record) {
+        Ok(stored) => Written { stored: Some(stored), error: None, kind: None },
+        Err(error) => {
+            Written { stored: None, error: Some(error.to_string()), kind: Some(error.kind()) }
+        }
+    };
+    Ok(it.records.into_iter().map(write).collect())
+}
+
 pub(super) fn offer(to: &mut impl Interface) {
     to.offer(
         Agent.may("remember", "Stores one memory, through the write gate."),
         |store, caller, it: Remember| store.remember(caller, it),
+    );
+    to.offer(
+        Agent.may("remember_many", "Stores memories in order, and says what became of each."),
+        remember_many,
     );
     to.offer(
         Agent.may("observe", "Notes what the session read, so that later writes are traced to it."),

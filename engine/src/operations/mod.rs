@@ -3,6 +3,7 @@
 //! An interface for another language implements [`Interface`] and is given each operation by
 //! [`offer_all`], so the list, the names and the types are written once.
 
+mod access;
 mod gates;
 mod host;
 mod incidents;
@@ -13,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::access::Access;
 use crate::Lazaretto;
 use crate::model::{Caller, Result, words};
 
@@ -79,7 +81,7 @@ macro_rules! arguments {
         $(#[$meta])*
         #[derive(serde::Deserialize, schemars::JsonSchema)]
         #[serde(deny_unknown_fields)]
-        struct $name { $($(#[$field_meta])* $field: $type,)* }
+        pub(crate) struct $name { $($(#[$field_meta])* pub(crate) $field: $type,)* }
     )*};
 }
 use arguments;

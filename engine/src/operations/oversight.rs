@@ -2,7 +2,7 @@
 
 use super::Role::{Admin, Reviewer};
 use super::{Interface, Nothing, OneRecord, arguments};
-use crate::model::{Approve, Audit, HoldId, List, RecordId, Selector};
+use crate::model::{Approve, AskSources, Audit, HoldId, List, RecordId, Selector};
 
 arguments! {
     /// Records to take out of use.
@@ -118,6 +118,11 @@ fn journal(to: &mut impl Interface) {
     to.offer(Reviewer.may("alerts", "Runs the monitors."), |store, caller, it: Alerts| {
         store.journal(caller).alerts(&it.fingerprints)
     });
+    to.offer(
+        Reviewer
+            .may("sources", "How much of what is recalled each root source supplies, over time."),
+        |store, caller, it: AskSources| store.journal(caller).sources(&it),
+    );
     to.offer(
         Reviewer.may("fingerprints", "Fingerprints of quarantined texts, for other stores."),
         |store, caller, Nothing {}| store.journal(caller).fingerprints(),

@@ -10,7 +10,7 @@ use crate::model::{
 use crate::model::{Stats, Status, Time};
 use crate::schema::tables::{self, Reach};
 use crate::schema::{Class, Label, Partition, Row, status_of};
-use crate::store::{Snapshot, View};
+use crate::store::{self, Snapshot, View};
 
 const WITHHELD: &str = "[withheld: only a reviewer can read this record]";
 
@@ -109,51 +109,71 @@ pub(crate) fn latest_with_ref(
     Ok(None)
 }
 
-pub(super) fn page(records: impl Iterator<Item = Result<Shown>>, limit: usize) -> Result<Page> {
-    check_size("limit", limit, HITS)?;
-    let mut records = records.take(limit + 1).collect::<Result<Vec<_>>>()?;
-    let more = records.len() > limit;
-    records.truncate(limit);
-    Ok(Page { next: records.last().filter(|_| more).map(|last| last.record.id), records })
+/// The newest of the records in `views` that are `wanted`. Only those are read.
+pub(super) fn page(
+    snapshot: &Snapshot,
+    mut views: Vec<View>,
+    request: &List,
+    reviewer: bool,
+    wanted: impl Fn(RecordId) -> Result<bool>,
+) -> Result<Page> {
+    check_size("limit", request.limit, HITS)?;
+    views.retain(|view| view.shard.class != Class::Observation);
+    let mut records = Vec::<Shown>::new();
+    for found in store::newest(&views, request.before)? {
+        let (id, place) = found?;
+        let shown = wanted(id)?.then(|| describe(snapshot, place.load()?, reviewer)).transpose()?;
+        let Some(shown) =
+            shown.filter(|it| request.status.is_none_or(|status| status == it.status))
+        else {
+            continue;
+        };
+        if records.len() == request.limit {
+            return Ok(Page { next: records.last().map(|last| last.record.id), records });
+        }
+        records.push(shown);
+    }
+    Ok(Page { next: None, records })
+}
+
+/// Leaves out rows that cannot have `status`.
+fn narrowed<'a>(
+    snapshot: &Snapshot,
+    tenant: &str,
+    view: View<'a>,
+    status: Status,
+) -> Result<View<'a>> {
+    let barred = view.shard.barred(snapshot, tenant)?;
+    match status {
+        Status::Active => view.without(&barred).by_succession(snapshot, false),
+        Status::Superseded => view.without(&barred).by_succession(snapshot, true),
+        Status::Candidate => view.barred_by_state(snapshot),
+        Status::Quarantined => Ok(view.only(&barred)),
+        Status::Deleted => Ok(view.only(&Default::default())),
+    }
 }
 
 pub(crate) fn list(snapshot: &Snapshot, caller: &Caller, request: &List) -> Result<Page> {
     let (tenant, filter) = (caller.tenant_name(), request.filter.as_ref().map(|it| &it.expression));
     let reviewer =
         request.reviewer || request.status.is_some_and(|status| status != Status::Active);
-    let views = if reviewer {
-        reached(snapshot, caller, filter.into_iter().cloned().collect())?
+    let views: Result<_> = if reviewer {
+        let views = reached(snapshot, caller, filter.into_iter().cloned().collect())?.into_iter();
+        match request.status {
+            Some(status) => views.map(|view| narrowed(snapshot, tenant, view, status)).collect(),
+            None => Ok(views.collect()),
+        }
     } else {
         let views = snapshot.active(tenant, Some(&Partition::visible_to(caller)), Time::now())?;
         views
             .into_iter()
             .map(|view| filter.map_or(Ok(view.clone()), |it| view.filtered(it)))
-            .collect::<Result<_>>()?
+            .collect()
     };
-    let mut rows = Vec::new();
-    for (index, view) in
-        views.iter().enumerate().filter(|it| it.1.shard.class != Class::Observation)
-    {
-        let barred = matches!(request.status, Some(Status::Quarantined | Status::Candidate));
-        let barred = barred.then(|| view.shard.barred(snapshot, tenant)).transpose()?;
-        for row in
-            view.mask().rows().filter(|&row| barred.as_ref().is_none_or(|it| it.contains(row)))
-        {
-            let id = view.shard.cell(row)?.record();
-            rows.extend(request.before.is_none_or(|before| id < before).then_some((
-                id,
-                index as u32,
-                row,
-            )));
-        }
-    }
-    let mut newest = std::collections::BinaryHeap::from(rows);
-    let described = std::iter::from_fn(|| newest.pop())
-        .map(|(_, view, row)| describe(snapshot, views[view as usize].shard.row(row)?, reviewer));
-    let wanted = |shown: &Result<Shown>| {
-        shown.as_ref().map_or(true, |it| request.status.is_none_or(|status| status == it.status))
-    };
-    page(described.filter(wanted), request.limit)
+    page(snapshot, views?, request, reviewer, |id| {
+        Ok(request.status != Some(Status::Candidate)
+            || status_of(&snapshot.state(id)?, &[]) == Status::Candidate)
+    })
 }
 
 /// The holds that cover or once covered a row, as steps of its history.
@@ -194,6 +214,7 @@ fn hold_changes(
 
 pub(crate) fn history(
     snapshot: &Snapshot,
+    outlines: &journal::Outlines,
     caller: &Caller,
     id: RecordId,
     reviewer: bool,
@@ -216,9 +237,10 @@ pub(crate) fn history(
         0,
         Change { change: ChangeKind::Written, time, generation, by: row.record.principal.clone() },
     );
-    let mut recalled_by = journal::recollections(snapshot, id, time)?;
     // Who else reads a shared record is for a reviewer to know.
-    recalled_by.retain(|it| reviewer || it.caller.user == caller.user);
+    let is_told = |by: &Caller| if reviewer { caller.reaches(by) } else { by.user == caller.user };
+    let tenant = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
+    let recalled_by = journal::recollections(&outlines.of(snapshot, &tenant)?, id, time, is_told)?;
     Ok(History {
         parents: visible(row.record.parents)?,
         children: linked(tables::children(id))?,
