@@ -32,6 +32,9 @@ pub struct Arguments {
     /// Events at or before this
     #[arg(long, value_name = "TIME", value_parser = Time::parse_end)]
     until: Option<Time>,
+    /// Events before this one
+    #[arg(long, value_name = "EVENT")]
+    before: Option<lazaretto::EventId>,
     /// The latest so many
     #[arg(long, default_value_t = 50, value_name = "N")]
     limit: usize,
@@ -129,7 +132,7 @@ fn export(context: &Context, path: &Path) -> Result<Exit> {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let Self { command, record, kind, incident, since, until, limit } = self;
+        let Self { command, record, kind, incident, since, until, before, limit } = self;
         let caller = &context.caller;
         match command {
             Some(Command::Verify { file, head }) => {
@@ -144,6 +147,7 @@ impl Arguments {
             }
             None => {
                 let audit = Audit {
+                    before,
                     record,
                     follow: true,
                     kind,

@@ -20,6 +20,7 @@ mod review;
 mod serve;
 mod setup;
 mod store;
+mod token;
 mod transfer;
 
 use anyhow::Result;
@@ -119,6 +120,8 @@ pub enum Command {
     Setup(setup::Arguments),
     /// Serve the HTTP API and the console
     Serve(serve::Arguments),
+    /// Create, list or revoke the tokens that the server takes
+    Token(token::Arguments),
     /// Extracts one PDF, in a process of its own
     #[command(hide = true)]
     ExtractPdf,
@@ -171,6 +174,7 @@ impl Command {
             Self::Hook(it) => it.run(context),
             Self::Setup(it) => it.run(context),
             Self::Serve(it) => it.run(context),
+            Self::Token(it) => it.run(context),
             Self::ExtractPdf => {
                 Ok(lazaretto::documents::read::serve_worker().map(|()| Exit::Done)?)
             }
