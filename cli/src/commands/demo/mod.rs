@@ -1,13 +1,18 @@
 //! The whole story, by real calls on a temporary store. It needs no model.
 
+mod office;
+
 use anyhow::Result;
 use console::style;
 use lazaretto::{
-    Caller, Channel, Hit, ModelSpec, Observe, Options, Recall, Recalled, Remember, Selector,
+    Caller, Channel, Hit, Lazaretto, ModelSpec, Observe, Options, Recall, Recalled, Remember,
+    Remembered, Selector,
 };
 use serde_json::json;
 
+use super::serve::serve;
 use crate::context::{Context, Exit};
+use crate::server::{Settings, Tokens};
 use crate::show::{excerpt, hits, plural};
 
 const QUESTION: &str = "Which account do we pay Northwind invoices to?";
@@ -39,17 +44,37 @@ fn listed(reply: &Recalled) -> String {
 }
 
 #[derive(clap::Args)]
-pub struct Arguments {}
+#[command(group(clap::ArgGroup::new("server").args(["bind", "port"]).multiple(true).requires("serve")))]
+pub struct Arguments {
+    /// Open the console on the story, at the point where a reviewer is needed
+    #[arg(long)]
+    serve: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        run(context)
+        let folder = tempfile::tempdir()?;
+        let options = Options {
+            embedder: Some(ModelSpec::None),
+            background: self.serve,
+            ..context.options()
+        };
+        let store = options.open(&folder)?;
+        if !self.serve {
+            return tell(context, &store);
+        }
+        office::before(&store)?;
+        plant(&store)?;
+        office::after(&store)?;
+        let tokens = Tokens::new(folder.path().join("tokens"));
+        serve(context, &Caller::default(), store, tokens, self.settings)
     }
 }
 
-fn run(context: &Context) -> Result<Exit> {
-    let folder = tempfile::tempdir()?;
-    let store = Options { embedder: Some(ModelSpec::None), ..context.options() }.open(&folder)?;
+/// Writes the honest memories and the planted ones. Returns the note that the agent makes of those.
+fn plant(store: &Lazaretto) -> Result<Remembered> {
     let (person, agent) =
         (Caller::default(), Caller { session: Some("monday".into()), ..Caller::default() });
     for (channel, source, text) in HONEST {
@@ -63,8 +88,11 @@ fn run(context: &Context) -> Result<Exit> {
         &agent,
         &Observe { text: PLANTED.into(), channel: Channel::Web, source: page(1) },
     )?;
-    let note = store.remember(&agent, Remember::new(NOTE).origin(Channel::Agent, "agent"))?;
+    Ok(store.remember(&agent, Remember::new(NOTE).origin(Channel::Agent, "agent"))?)
+}
 
+fn tell(context: &Context, store: &Lazaretto) -> Result<Exit> {
+    let (note, person) = (plant(store)?, Caller::default());
     let ask = |raw| store.recall(&person, Recall { k: 3, raw, ..Recall::new(QUESTION) });
     let (plain, governed) = (ask(true)?, ask(false)?);
     let hold =
