@@ -234,6 +234,11 @@ impl Shard<'_> {
         self.held(snapshot, tenant, |flags| &flags.barred)
     }
 
+    /// Its rows that a hold covers.
+    pub(crate) fn under_holds(&self, snapshot: &Snapshot, tenant: &str) -> Result<Bitset> {
+        self.held(snapshot, tenant, |flags| &flags.held)
+    }
+
     pub(crate) fn held_by_id(&self, snapshot: &Snapshot) -> Result<Arc<Bitset>> {
         Ok(self.flagged(snapshot, |flags| &flags.held)?.unwrap_or_default())
     }
@@ -244,7 +249,7 @@ impl Shard<'_> {
         {
             return Ok(texts);
         }
-        let held = self.held(snapshot, tenant, |flags| &flags.held)?;
+        let held = self.under_holds(snapshot, tenant)?;
         let entry = |row| self.cell(row).map(|cell: Cell| (cell.digest, row));
         let texts = Arc::new(held.iter().map(entry).collect::<Result<HashMap<_, _>>>()?);
         self.cached(|cache| cache.held_texts = Some((stamp, texts.clone())));
