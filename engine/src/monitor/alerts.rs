@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
-use super::roots::Roots;
+use super::roots::{Roots, root_name};
 use super::usage::aftermath;
 use crate::journal::{Brief, Outline, Stretch};
 use crate::model::{Alert, Caller, Channel, Comparison, Error, EventKind, Expression, Field};
@@ -12,7 +12,7 @@ use crate::model::{Literal, Monitor, RecordId, Result, Time};
 use crate::policy::gates::Monitors;
 use crate::schema::tables::Reach;
 use crate::schema::{Class, Row};
-use crate::store::Snapshot;
+use crate::store::{Snapshot, View};
 
 /// Records that an alert lists.
 const LISTED: usize = 20;
@@ -63,17 +63,24 @@ fn on_root(
 ) -> Result<Alert> {
     records.sort_unstable();
     let row = records.first().map(|&id| snapshot.row(id)).transpose()?.flatten();
-    Ok(alert(monitor, message, row.map(|row| row.root), records))
+    Ok(alert(monitor, message, row.as_ref().map(root_name), records))
+}
+
+/// The tenant's untrusted records that no hold covers: those that may yet need one.
+fn unheld<'a>(outline: &Outline<'a>) -> Result<Vec<View<'a>>> {
+    let (snapshot, tenant) = (outline.snapshot, outline.caller.tenant_name());
+    let views = snapshot.stored(tenant, None)?.into_iter();
+    let untrusted = views.filter(|view| view.shard.class != Class::Trusted);
+    untrusted
+        .map(|view| view.shard.under_holds(snapshot, tenant).map(|it| view.without(&it)))
+        .collect()
 }
 
 fn of_shares(outline: &Outline, rules: &Monitors, events: &Stretch) -> Result<Vec<Alert>> {
-    let (snapshot, tenant) = (outline.snapshot, outline.caller.tenant_name());
-    let mut outside = Vec::new();
-    for view in snapshot.stored(tenant, None)? {
-        if view.shard.class == Class::Outside {
-            let held = view.shard.barred(snapshot, tenant)?;
-            outside.push(view.without(&held));
-        }
+    let (snapshot, mut outside) = (outline.snapshot, unheld(outline)?);
+    outside.retain(|view| view.shard.class == Class::Outside);
+    if outside.is_empty() {
+        return Ok(Vec::new());
     }
     let (roots, mut alerts) = (Roots::new(snapshot, &outside, events)?, Vec::new());
     for (root, &count) in roots.recalls.iter().enumerate() {
@@ -101,9 +108,7 @@ fn of_copies(snapshot: &Snapshot, least: usize, copies: &[RecordId]) -> Result<O
 }
 
 fn of_writes(outline: &Outline, rules: &Monitors, events: &Stretch) -> Result<Vec<Alert>> {
-    let snapshot = outline.snapshot;
-    let mut untrusted = snapshot.stored(outline.caller.tenant_name(), None)?;
-    untrusted.retain(|view| view.shard.class != Class::Trusted);
+    let (snapshot, untrusted) = (outline.snapshot, unheld(outline)?);
     let passing = |filter: Expression| -> Result<Vec<_>> {
         untrusted.iter().map(|view| Ok(view.clone().filtered(&filter)?.rows())).collect()
     };

@@ -4,7 +4,14 @@ use foldhash::HashMap;
 
 use crate::journal::Stretch;
 use crate::model::{EventKind, RecordId, Result};
+use crate::schema::Row;
 use crate::store::{Marks, Snapshot, View};
+
+/// A person or an agent that has no name goes by its channel's.
+pub(super) fn root_name(row: &Row) -> String {
+    let nameless = row.root.strip_suffix(':').filter(|it| *it == row.record.channel.as_str());
+    nameless.unwrap_or(&row.root).into()
+}
 
 /// The roots of the recalled records that some views show, numbered from zero.
 pub(super) struct Roots {

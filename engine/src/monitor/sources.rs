@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::roots::Roots;
+use super::roots::{Roots, root_name};
 use crate::journal::Outline;
 use crate::model::limits::check_size;
 use crate::model::{AskSources, Error, EventKind, Result, Source, Sources, Time};
@@ -41,7 +41,7 @@ fn describe(
         free += rows.count();
     }
     Ok(sample.map(|row| Source {
-        source: row.root,
+        source: root_name(&row),
         channel: row.record.channel,
         records,
         recalls: 0,

@@ -8,6 +8,7 @@ mod erasure;
 mod format;
 mod incidents;
 mod journal;
+mod overview;
 mod promises;
 mod read;
 mod recall_gate;
