@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gates::{Canary, Confirm, Outcome};
 use super::incidents::RegisterObject;
-use super::memory::{AskHistory, Documents, RememberMany};
+use super::memory::{AskHistory, Documents, RememberEach};
 use super::{Operation, Reply, Request, Role, Run};
 use crate::documents::library;
 use crate::model::limits::{LIST, NAME, check_name, check_size};
@@ -167,7 +167,7 @@ impl Access {
         let is_agent = self.role == Role::Agent;
         if let Some(it) = request.downcast_mut::<Remember>() {
             self.confine_write(store, caller, it)
-        } else if let Some(RememberMany { records }) = request.downcast_mut() {
+        } else if let Some(RememberEach { records }) = request.downcast_mut() {
             (1..).zip(records).try_for_each(|(number, it)| {
                 self.confine_write(store, caller, it).map_err(|it| it.at("record", number))
             })

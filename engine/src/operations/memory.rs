@@ -9,7 +9,7 @@ use crate::{Lazaretto, ReadDocument};
 
 arguments! {
     /// Several things to remember.
-    RememberMany {
+    RememberEach {
         /// In the order that they are to be written; at most 1,024.
         records: Vec<Remember>,
     }
@@ -57,7 +57,7 @@ struct Written {
 }
 
 /// Each is a write of its own, so that a batch escapes neither lineage nor a source's rate.
-fn remember_many(store: &Lazaretto, caller: &Caller, it: RememberMany) -> Result<Vec<Written>> {
+fn remember_each(store: &Lazaretto, caller: &Caller, it: RememberEach) -> Result<Vec<Written>> {
     caller.check()?;
     check_size("records", it.records.len(), LIST)?;
     let write = |record| match store.remember(caller, record) {
@@ -75,8 +75,8 @@ pub(super) fn offer(to: &mut impl Interface) {
         |store, caller, it: Remember| store.remember(caller, it),
     );
     to.offer(
-        Agent.may("remember_many", "Stores memories in order, and says what became of each."),
-        remember_many,
+        Agent.may("remember_each", "Stores memories in order, and says what became of each."),
+        remember_each,
     );
     to.offer(
         Agent.may("observe", "Notes what the session read, so that later writes are traced to it."),
