@@ -38,7 +38,7 @@ impl Limits {
     pub fn new(settings: &Settings) -> Self {
         Self {
             quota: Quota::per_second(settings.rate),
-            requests: settings.max_connections.get().div_ceil(2),
+            requests: settings.max_connections.get().div_ceil(2).min(Semaphore::MAX_PERMITS),
             calls: CALLS_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from),
             shares: Mutex::default(),
         }

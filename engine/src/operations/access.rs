@@ -13,7 +13,7 @@ use super::{Operation, Reply, Request, Role, Run};
 use crate::documents::library;
 use crate::model::limits::{LIST, NAME, check_name, check_size};
 use crate::model::{Caller, Channel, Check, Error, Kind, List, Observe, Receipt, Remember, Result};
-use crate::model::{Scope, Stats, Status};
+use crate::model::{History, Scope, Stats, Status};
 use crate::{Lazaretto, ReadDocument, journal, lineage};
 
 /// Who a caller is, and the most that it may claim.
@@ -204,13 +204,17 @@ impl Access {
         }
     }
 
-    /// The engine lets a caller with no user reach every user, which only a reviewer may.
+    /// Takes out of a reply what the engine tells a host, but lies beyond this access. To the engine,
+    /// a caller with no user reaches every user.
     fn trim(&self, caller: &Caller, reply: &mut dyn Any) -> Result<()> {
         if let Some(receipt) = reply.downcast_ref::<Receipt>()
             && self.role == Role::Agent
             && receipt.caller.user != caller.user
         {
             return Err(Error::not_found("receipt", receipt.id));
+        }
+        if let Some(history) = reply.downcast_mut::<History>().filter(|_| self.project.is_some()) {
+            history.recalled_by.retain(|it| it.caller.project == self.project);
         }
         if let Some(stats) = reply.downcast_mut::<Stats>().filter(|_| !self.spans_store()) {
             (stats.segments, stats.bytes) = (0, 0);

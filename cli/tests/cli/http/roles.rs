@@ -138,6 +138,20 @@ fn users_are_kept_apart_even_from_a_token_that_has_none() {
 }
 
 #[test]
+fn a_token_for_one_project_learns_nothing_of_another() {
+    let server = Server::start(&[]);
+    let [own, other] = ["kiln", "glaze"].map(|it| server.client(&[it, "--project", it]));
+    let id = server.admin().ok("remember", json!({ "text": "Fire on Mondays.", "scope": "user" }))
+        ["id"]
+        .take();
+    let [_, receipt] =
+        [&own, &other].map(|it| it.ok("recall", json!({ "query": "Mondays" }))["receipt"].take());
+    own.refused(404, "receipt", json!({ "id": receipt }));
+    let recalls = own.ok("history", json!({ "id": id }))["recalled_by"].take();
+    assert_eq!((&recalls[0]["caller"]["project"], recalls.get(1)), (&json!("kiln"), None));
+}
+
+#[test]
 fn a_reviewer_signs_with_the_token_s_name() {
     let server = Server::start(&[]);
     let [ann, bob] = ["ann", "bob"].map(|it| server.client(&[it, "--role", "reviewer"]));
