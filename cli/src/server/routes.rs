@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{DefaultBodyLimit, FromRequest, MatchedPath, Request, State};
-use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
-use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::http::header::{AUTHORIZATION, CONNECTION, CONTENT_TYPE};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -27,6 +27,10 @@ const BODY_TIME: Duration = Duration::from_secs(30);
 
 type Shared = State<Arc<Server>>;
 type Connected = Extension<Arc<Connection>>;
+
+/// Marks the response to a request whose body was read.
+#[derive(Clone)]
+struct BodyRead;
 
 pub(super) fn router(server: Arc<Server>) -> Router {
     let fixed = |kind: &'static str, bytes: Bytes| get(([(CONTENT_TYPE, kind)], bytes));
@@ -64,11 +68,16 @@ pub(super) fn router(server: Arc<Server>) -> Router {
 
 async fn around(server: Shared, connection: Connected, request: Request, next: Next) -> Response {
     let (started, route) = (Instant::now(), request.extensions().get::<MatchedPath>().cloned());
+    let has_body = !request.body().is_end_stream();
     let mut response =
         match same_site::check(request.headers(), connection.local, &server.settings.names) {
             Ok(()) => next.run(request).await,
             Err(failure) => failure.into_response(),
         };
+    // An unread body may end the connection, so the client must not send another request on it.
+    if has_body && response.extensions().get::<BodyRead>().is_none() {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
     same_site::harden(response.headers_mut());
     let route = route.as_ref().map_or("other", MatchedPath::as_str);
     server.metrics.count(route, response.status(), started.elapsed());
@@ -117,7 +126,8 @@ async fn call(
     let (access, admitted) = admit(&server, request.headers(), endpoint.operation.role)?;
     let body = body(request, server.settings.max_body).await?;
     let answer = admitted.call(move || endpoint.answer(&server.store, &access, &body));
-    Ok(([(CONTENT_TYPE, JSON)], connection.busy(answer).await?).into_response())
+    let reply = connection.busy(answer).await.map(|json| ([(CONTENT_TYPE, JSON)], json));
+    Ok((Extension(BodyRead), reply).into_response())
 }
 
 async fn whoami(server: Shared, headers: HeaderMap) -> Result<Json<Access>, Failure> {

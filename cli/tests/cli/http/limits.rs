@@ -66,6 +66,23 @@ fn a_large_body_is_refused_however_it_is_framed() {
 }
 
 #[test]
+fn a_connection_is_kept_unless_a_body_goes_unread() {
+    let server = Server::start(&[]);
+    let (admin, stranger) = (server.admin(), server.with_token(None));
+    for (client, name, status, closes) in [
+        (&admin, "list", 200, false),
+        (&admin, "show", 400, false),
+        (&admin, "nothing", 404, true),
+        (&admin, "whoami", 405, true),
+        (&stranger, "list", 401, true),
+    ] {
+        let answer = client.post(name, &json!({}));
+        let closing = answer.headers.get("connection").is_some_and(|it| it == "close");
+        assert_eq!((answer.status, closing), (status, closes), "{name}");
+    }
+}
+
+#[test]
 fn each_token_has_a_rate_of_its_own() {
     let server = Server::start(&["--rate", "1"]);
     let (eager, calm) = (server.client(&["eager"]), server.client(&["calm"]));
