@@ -84,6 +84,35 @@ impl<'a> View<'a> {
         Ok(self)
     }
 
+    pub(crate) fn rows(&self) -> Bitset {
+        let mut rows = Bitset::new(self.shard.meta.rows);
+        self.partitions.iter().for_each(|it| rows.insert_range(it.start..it.end));
+        self.blocked.iter().for_each(|blocked| rows.subtract(blocked));
+        rows
+    }
+
+    pub(crate) fn without(self, rows: &Bitset) -> Self {
+        let rows = Arc::new(rows.window(0..self.shard.meta.rows));
+        Self { blocked: union([Some(rows), self.blocked]), ..self }
+    }
+
+    pub(crate) fn only(self, rows: &Bitset) -> Self {
+        let others = rows.complement(self.shard.meta.rows);
+        self.without(&others)
+    }
+
+    /// Of rows that are not barred, leaves those that are superseded, or the others.
+    pub(crate) fn by_succession(self, snapshot: &Snapshot, superseded: bool) -> Result<Self> {
+        let hidden = self.shard.flagged(snapshot, |flags| &flags.hidden)?.unwrap_or_default();
+        Ok(if superseded { self.only(&hidden) } else { self.without(&hidden) })
+    }
+
+    /// Leaves the rows that are held by id, or that a reviewer has not approved.
+    pub(crate) fn barred_by_state(self, snapshot: &Snapshot) -> Result<Self> {
+        let barred = self.shard.flagged(snapshot, |flags| &flags.barred)?.unwrap_or_default();
+        Ok(self.only(&barred))
+    }
+
     pub(crate) fn without_vector(&self) -> Result<u64> {
         match self.shard.segment.vectors.as_ref().map(|file| file.waiting) {
             None => Ok(self.mask().count().into()),
@@ -205,6 +234,11 @@ impl Shard<'_> {
         self.held(snapshot, tenant, |flags| &flags.barred)
     }
 
+    /// Its rows that a hold covers.
+    pub(crate) fn under_holds(&self, snapshot: &Snapshot, tenant: &str) -> Result<Bitset> {
+        self.held(snapshot, tenant, |flags| &flags.held)
+    }
+
     pub(crate) fn held_by_id(&self, snapshot: &Snapshot) -> Result<Arc<Bitset>> {
         Ok(self.flagged(snapshot, |flags| &flags.held)?.unwrap_or_default())
     }
@@ -215,7 +249,7 @@ impl Shard<'_> {
         {
             return Ok(texts);
         }
-        let held = self.held(snapshot, tenant, |flags| &flags.held)?;
+        let held = self.under_holds(snapshot, tenant)?;
         let entry = |row| self.cell(row).map(|cell: Cell| (cell.digest, row));
         let texts = Arc::new(held.iter().map(entry).collect::<Result<HashMap<_, _>>>()?);
         self.cached(|cache| cache.held_texts = Some((stamp, texts.clone())));
