@@ -81,8 +81,8 @@ pub(super) struct Ranker<'a> {
     query: &'a str,
     /// The time that the query asks about.
     period: Option<Range<Time>>,
-    /// The terms that name it.
-    pub(super) date_terms: Vec<QueryTerm>,
+    /// With a period, the terms that do not name it.
+    pub(super) undated_terms: Vec<QueryTerm>,
     rerank: Option<Rerank<'a>>,
 }
 
@@ -125,7 +125,7 @@ impl<'a> Ranker<'a> {
             lends,
             query,
             period,
-            date_terms,
+            undated_terms,
             rerank,
         })
     }

@@ -63,7 +63,7 @@ impl Ranker<'_> {
         let (mut weights, mut covered) = (self.search.coverage_weights(candidate.class), 0.0);
         // A memory from the day asked about need not spell out the date.
         for (term, weight) in self.terms.iter().zip(&mut weights) {
-            if candidate.from_date > 0.0 && self.date_terms.contains(term) {
+            if candidate.from_date > 0.0 && !self.undated_terms.contains(term) {
                 *weight = 0.0;
             }
         }

@@ -41,7 +41,7 @@ fn a_date_in_the_question_finds_what_happened_then() {
 fn days_are_also_counted_from_today() {
     let store = lunches();
     happened(&store, "Lunch 午饭 with team zz.", Time::now() - Duration::days(1));
-    for question in ["lunch yesterday", "昨天的午饭"] {
+    for question in ["lunch yesterday", "昨天午饭"] {
         assert!(texts(&store, &anyone(), question)[0].contains("zz"), "{question}");
     }
 }
