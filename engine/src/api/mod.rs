@@ -26,6 +26,7 @@ pub use self::options::Options;
 pub use self::whole_store::Reembed;
 use self::worker::Worker;
 use crate::documents::{self, Document, Excerpt, Ingest, Ingested, ReadDocument, library};
+use crate::model::limits::{LIST, check_size};
 use crate::model::{Affected, Approve, Caller, Error, Forgotten, History, Hold, HoldId, List};
 use crate::model::{Observe, Observed, Page, Quarantined, Recall, Recalled, Receipt, ReceiptId};
 use crate::model::{
@@ -240,6 +241,17 @@ impl Lazaretto {
             let mut holds = snapshot.values(&tables::holds(caller.tenant_name()))?;
             holds.retain(|hold| hold.lifted.is_none() && caller.reaches(&hold.by));
             Ok(holds)
+        })
+    }
+
+    /// Those of `ids` that are in the caller's reach, in force or lifted.
+    pub fn holds_by_id(&self, caller: &Caller, ids: &[HoldId]) -> Result<Vec<Hold>> {
+        self.read(caller, |snapshot| {
+            check_size("ids", ids.len(), LIST)?;
+            let find =
+                |id: &HoldId| snapshot.get(&tables::holds(caller.tenant_name()).number(id.0));
+            let holds = ids.iter().map(find).collect::<Result<Vec<_>>>()?;
+            Ok(holds.into_iter().flatten().filter(|hold| caller.reaches(&hold.by)).collect())
         })
     }
 

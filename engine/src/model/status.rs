@@ -166,11 +166,16 @@ pub struct List {
     pub reviewer: bool,
     /// Only records of this status. Any but `active` implies `reviewer`.
     pub status: Option<Status>,
+    /// Only records that have all these words, as the text index reads them.
+    pub words: Option<String>,
+    /// Only these records, if any are named. A reviewer may name observations too.
+    pub ids: Vec<RecordId>,
 }
 
 impl Default for List {
     fn default() -> Self {
-        Self { limit: 50, before: None, filter: None, reviewer: false, status: None }
+        let (before, filter, reviewer, status, words, ids) = Default::default();
+        Self { limit: 50, before, filter, reviewer, status, words, ids }
     }
 }
 

@@ -13,6 +13,11 @@ arguments! {
         /// Why.
         reason: String,
     }
+    /// Asks for holds.
+    AskHolds {
+        /// These, whether in force or lifted; all that are in force if absent.
+        ids: Option<Vec<HoldId>>,
+    }
     /// One hold.
     OneHold {
         /// The hold.
@@ -82,7 +87,10 @@ fn holds(to: &mut impl Interface) {
     });
     to.offer(
         Reviewer.may("holds", "The holds in force, oldest first."),
-        |store, caller, Nothing {}| store.holds(caller),
+        |store, caller, it: AskHolds| match it.ids {
+            Some(ids) => store.holds_by_id(caller, &ids),
+            None => store.holds(caller),
+        },
     );
     to.offer(
         Reviewer.may("forget", "Removes records, and all that derives from them, for good."),

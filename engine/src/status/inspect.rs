@@ -1,9 +1,11 @@
 //! Looking at records without searching.
 
+use lazaretto_index::text::analyse;
+
 use super::select::{reached, within_reach};
 use crate::journal;
 use crate::lineage::{self, succession};
-use crate::model::limits::{HITS, check_size};
+use crate::model::limits::{HITS, LIST, NAME, check_size};
 use crate::model::{
     Caller, Change, ChangeKind, Error, History, List, Page, RecordId, Result, Shown,
 };
@@ -109,6 +111,25 @@ pub(crate) fn latest_with_ref(
     Ok(None)
 }
 
+/// Leaves the rows that have the request's ids and words.
+fn searched<'a>(
+    snapshot: &Snapshot,
+    mut views: Vec<View<'a>>,
+    List { ids, words, .. }: &List,
+) -> Result<Vec<View<'a>>> {
+    check_size("ids", ids.len(), LIST)?;
+    if !ids.is_empty() {
+        let places = ids.iter().filter_map(|&id| snapshot.place(id).transpose());
+        let places = places.collect::<Result<Vec<_>>>()?;
+        views = views.into_iter().map(|view| view.among(&places)).collect();
+    }
+    let Some(words) = words else { return Ok(views) };
+    check_size("words", words.len(), NAME)?;
+    // An address counts by its parts, since a text may hold it within a longer one.
+    let terms: Vec<_> = analyse(words).into_iter().filter(|it| it.1).map(|it| it.0).collect();
+    views.into_iter().map(|view| view.holding(&terms)).collect()
+}
+
 /// The newest of the records in `views` that are `wanted`. Only those are read.
 pub(super) fn page(
     snapshot: &Snapshot,
@@ -118,7 +139,9 @@ pub(super) fn page(
     wanted: impl Fn(RecordId) -> Result<bool>,
 ) -> Result<Page> {
     check_size("limit", request.limit, HITS)?;
-    views.retain(|view| view.shard.class != Class::Observation);
+    let shows_observations = reviewer && !request.ids.is_empty();
+    views.retain(|view| shows_observations || view.shard.class != Class::Observation);
+    let views = searched(snapshot, views, request)?;
     let mut records = Vec::<Shown>::new();
     for found in store::newest(&views, request.before)? {
         let (id, place) = found?;

@@ -1,4 +1,4 @@
-//! Finds rows by age, root or id, without reading their bodies.
+//! Finds rows by age, root, id or words, without reading their bodies.
 
 use itertools::{Either, Itertools};
 use lazaretto_index::Bitset;
@@ -40,6 +40,34 @@ impl<'a> Shard<'a> {
         Ok(Either::Right(
             own.filter(move |&row| row < self.meta.rows && rows.contains(row)).map(aged),
         ))
+    }
+}
+
+impl View<'_> {
+    fn only_rows(self, rows: impl Iterator<Item = u32>) -> Self {
+        let mut kept = Bitset::new(self.shard.meta.rows);
+        rows.for_each(|row| kept.set(row, true));
+        self.only(&kept)
+    }
+
+    /// Leaves the rows that are at one of `places`.
+    pub(crate) fn among(self, places: &[Place]) -> Self {
+        let shard = self.shard;
+        self.only_rows(places.iter().filter(|it| it.shard == shard).map(|it| it.row))
+    }
+
+    /// Leaves the rows that hold each of `terms`; none if there are no terms.
+    pub(crate) fn holding(self, terms: &[String]) -> Result<Self> {
+        let lists = terms.iter().map(|term| self.shard.postings(term));
+        let mut lists = lists.collect::<Result<Option<Vec<_>>>>()?.unwrap_or_default();
+        lists.sort_unstable_by_key(|list| list.rows());
+        let mut rows = if lists.is_empty() { Vec::new() } else { self.mask().rows().collect() };
+        for list in lists {
+            let mut kept = Vec::new();
+            list.intersect(rows.iter().copied(), |index| kept.push(rows[index]))?;
+            rows = kept;
+        }
+        Ok(self.only_rows(rows.into_iter()))
     }
 }
 
