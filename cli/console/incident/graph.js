@@ -1,7 +1,7 @@
 // Draws a lineage from left to right: the source, what it wrote, and what came of that.
 
 import { opener } from "../records/row.js";
-import { memories, t } from "../text/language.js";
+import { recordCount, t } from "../text/language.js";
 import { toneOf, word } from "../text/words.js";
 import { card, figures, notice } from "../ui/blocks.js";
 import { h, quoted, svg } from "../ui/dom.js";
@@ -37,8 +37,8 @@ function recordNode({ record, via }) {
 /** A group's nodes, one under another, in a titled frame. @param {string} title @param {import("./lineage.js").Group} group @param {number} x @param {number} y */
 function frame(title, { drawn, more, forgotten }, x, y) {
   const counts = [
-    more > 0 && (drawn.length ? t("and {n} more", { n: more }) : memories(more)),
-    forgotten > 0 && t("{memories}, forgotten", { memories: memories(forgotten) }),
+    more > 0 && (drawn.length ? t("and {n} more", { n: more }) : recordCount(more)),
+    forgotten > 0 && t("{records}, forgotten", { records: recordCount(forgotten) }),
   ];
   const items = [
     ...drawn.map((it) => ({ content: recordNode(it), record: it.record, height: NODE.height })),
@@ -174,7 +174,7 @@ function reach({ records, receipts, calls, rotate, unresolved }) {
     "footer",
     { class: "stack" },
     figures([
-      [t("Memories reached"), records.length],
+      [t("Records reached"), records.length],
       [t("Recalls that served them"), receipts.length],
       [t("Calls allowed afterwards"), calls.length],
     ]),

@@ -2,7 +2,7 @@
 
 import { call } from "../app/api.js";
 import { recordLinks } from "../records/row.js";
-import { memories, t } from "../text/language.js";
+import { recordCount, t } from "../text/language.js";
 import { word } from "../text/words.js";
 import { card, facts, padded } from "../ui/blocks.js";
 import { ask } from "../ui/dialog.js";
@@ -41,7 +41,7 @@ export function planSteps(steps, isLinked) {
           "p",
           { class: "spread" },
           h("strong", {}, remedy(action)),
-          h("span", { class: "muted" }, memories(records.length)),
+          h("span", { class: "muted" }, recordCount(records.length)),
         ),
         isLinked && recordLinks(records, 12),
       ),
@@ -70,7 +70,7 @@ function askForPlan(id, trace) {
     title: t("Propose another plan"),
     body: [
       groups.map(({ via, ids }) =>
-        field(`${word(via)} · ${memories(ids.length)}`, select(via, options, usual(via))),
+        field(`${word(via)} · ${recordCount(ids.length)}`, select(via, options, usual(via))),
       ),
       h(
         "p",

@@ -1,8 +1,8 @@
 // The steps of a repair: which comes next, and what each asks before it acts.
 
 import { call } from "../app/api.js";
-import { previewOf } from "../records/removal.js";
-import { memories, t } from "../text/language.js";
+import { previewOf, sampleOf } from "../records/removal.js";
+import { recordCount, t } from "../text/language.js";
 import { notice } from "../ui/blocks.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
@@ -159,11 +159,11 @@ function askToClear({ id }) {
 function askToClose({ id, plan }) {
   const deleted =
     plan?.steps.flatMap((step) => (step.action === "delete" ? step.records : [])) ?? [];
-  const warning = t("This forgets {memories} for good, and cannot be undone.", {
-    memories: memories(deleted.length),
+  const warning = t("This forgets {records} for good, and cannot be undone.", {
+    records: recordCount(deleted.length),
   });
   const body = [
-    plan && h("div", { class: "inset" }, planSteps(plan.steps, false)),
+    deleted.length > 0 && sampleOf(deleted),
     deleted.length ? notice("bad", warning) : says("Nothing is forgotten. A receipt is signed."),
   ];
   confirm(

@@ -65,7 +65,7 @@ function verdictCard({ verdict, answer, receipt, took_us }) {
       h("p", { class: "muted" }, t(MEANINGS[verdict])),
       answer && h("p", { class: "answer" }, quoted(answer)),
     ),
-    h("span", { class: "mono muted" }, `${receipt} · ${number(took_us)} µs`),
+    h("span", { class: "mono muted" }, `${receipt} · ${number(took_us / 1000)} ms`),
   );
 }
 

@@ -1,7 +1,7 @@
 // The proposals and held writes that wait for a person.
 
 import { call } from "../app/api.js";
-import { excerpts, recordRow, rowList } from "../records/row.js";
+import { LONGEST_WHOLE, excerpts, recordRow, rowList } from "../records/row.js";
 import { memories, t } from "../text/language.js";
 import { toneOf } from "../text/words.js";
 import { badge, callerName, empty, heading, tag } from "../ui/blocks.js";
@@ -76,13 +76,19 @@ function askToReject(records) {
 /** @param {Shown} record @param {HTMLInputElement} tick */
 function row(record, tick) {
   const reasons = record.reasons.map((reason) => (toneOf(reason) ? badge(reason) : tag(reason)));
+  const isCut = record.text.length > LONGEST_WHOLE;
   const below = h(
     "div",
     { class: "about" },
-    h("span", { class: "inline" }, reasons),
-    h("span", {}, callerName(record)),
+    isCut && h("strong", {}, t("The text goes on. Open it to read the rest.")),
+    callerName(record).length > 0 && h("span", {}, callerName(record)),
   );
-  return recordRow(record, { lead: tick, below, aside: badge(record.type) });
+  return recordRow(record, {
+    lead: tick,
+    below,
+    aside: [reasons, badge(record.type)],
+    isWhole: true,
+  });
 }
 
 /** @param {Shown[]} records */

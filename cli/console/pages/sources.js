@@ -17,22 +17,22 @@ import { region } from "../ui/region.js";
 const LISTED = 25;
 const BUCKETS = 28;
 
-/** @param {SourceUse} use @param {number} rank */
-function row(use, rank) {
+/** @param {SourceUse} use @param {number} rank @param {SourceUse[]} all */
+function row(use, rank, all) {
   const { source, channel, records, recalls, share, held } = use;
   const isVoice = !!voiceOf(use);
   const name = h(
     "a",
     { class: "opens source", href: address("memories", isVoice ? { channel } : { source }) },
-    h("i", { class: `swatch ${colourOf(rank)}` }),
+    h("i", { class: `swatch ${colourOf(all, rank)}` }),
     quoted(nameOf(use), 120),
   );
   const bar = svg(
     "svg",
-    { class: `meter long ${colourOf(rank)}`, "aria-hidden": "true" },
+    { class: `meter long ${colourOf(all, rank)}`, "aria-hidden": "true" },
     svg("rect", { width: `${share * 100}%`, height: "100%" }),
   );
-  const quarantine = button(t("Quarantine"), () => askToQuarantine({ source }), "small");
+  const quarantine = button(t("Quarantine"), () => askToQuarantine({ source }), "small quiet");
   quarantine.ariaLabel = t("Quarantine {what}", { what: source });
   return [
     name,
@@ -40,14 +40,14 @@ function row(use, rank) {
     number(records),
     number(recalls),
     h("span", { class: "authority" }, bar, percent(share)),
-    held ? badge("quarantined") : !isVoice && quarantine,
+    held ? badge("held") : !isVoice && quarantine,
   ];
 }
 
 /** @param {string} since */
 async function shares(since) {
   const reply = await call("sources", {
-    since: since || undefined,
+    ...(since ? { since } : { even: true }),
     buckets: BUCKETS,
     limit: LISTED,
   });
@@ -64,10 +64,14 @@ async function shares(since) {
     t("Memories"),
     t("Recalls"),
     t("Share of recalls"),
-    t("Status"),
+    t("Action"),
   ];
   return [
-    card(t("Share of hits over time"), chart),
+    card(
+      t("Share of hits over time"),
+      chart,
+      !since && h("span", { class: "muted" }, t("Each column holds as many recalls.")),
+    ),
     reply.sources.length > 0 &&
       card(t("Most recalled"), table("sources", headings, reply.sources.map(row))),
   ];
@@ -76,7 +80,7 @@ async function shares(since) {
 /** @param {Route} route */
 export function sourcesPage({ params }) {
   const periods = {
-    "": t("Recent"),
+    "": t("Activity"),
     "1h": t("Hour"),
     "1d": t("Day"),
     "7d": t("Week"),

@@ -5,16 +5,17 @@ import { Refusal, call } from "../app/api.js";
 import { fullTime, when } from "../text/format.js";
 import { t } from "../text/language.js";
 import { word } from "../text/words.js";
-import { badge, callerName, empty, facts, tag } from "../ui/blocks.js";
+import { badge, callerName, empty, facts, notice, tag } from "../ui/blocks.js";
 import { closeDialogs, openDialog } from "../ui/dialog.js";
-import { h, quoted } from "../ui/dom.js";
+import { fill, h, quoted } from "../ui/dom.js";
 import { button } from "../ui/forms.js";
 import { region } from "../ui/region.js";
 import { askToCorrect } from "./correct.js";
 import { askToForget, askToQuarantine } from "./removal.js";
 import { authority, origin, recordLinks, statusBadge } from "./row.js";
 
-const LONGEST_TEXT = 20_000;
+const TEXT_PART = 10_000;
+const HOLDS_SHOWN = 5;
 const RECALLS_SHOWN = 8;
 
 /** @param {string} title @param {...Child} body */
@@ -81,14 +82,45 @@ const dated = (entries) =>
     entries.map(([what, time]) => h("li", {}, h("span", {}, what), when(time, fullTime))),
   );
 
+/** A long text comes a part at a time. @param {string} text */
+function wholeText(text) {
+  const paragraph = h("p", { class: "memory whole" });
+  const more = button(t("Show more"), showMore, "small");
+  let shown = 0;
+  function showMore() {
+    shown += TEXT_PART;
+    fill(paragraph, quoted(text, shown));
+    if (shown >= text.length) more.remove();
+  }
+  const element = h("div", {}, paragraph, more);
+  showMore();
+  return element;
+}
+
+/** @param {Hold} hold */
+const holdNotice = ({ incident, reason }) =>
+  notice(
+    "held",
+    quoted(reason),
+    h(
+      "a",
+      { href: address(`incidents/${incident}`), onclick: closeDialogs },
+      `${t("Incident")} ${incident}`,
+    ),
+  );
+
 /** @param {RecordHistory} history */
-function details(history) {
+async function details(history) {
   const { record, changes, recalled_by } = history;
+  const holds = record.holds.length
+    ? await call("holds", { ids: record.holds.slice(0, HOLDS_SHOWN) })
+    : [];
   const recalls = recalled_by.slice(-RECALLS_SHOWN).reverse();
   const journal = address("audit", { record: record.id, follow: "on" });
   return [
-    h("div", { class: "inline" }, statusBadge(record), badge(record.type), record.holds.map(tag)),
-    h("p", { class: "memory whole" }, quoted(record.text, LONGEST_TEXT)),
+    h("div", { class: "inline" }, statusBadge(record), badge(record.type)),
+    wholeText(record.text),
+    holds.map(holdNotice),
     actions(record),
     part(t("Origin"), originFacts(record)),
     lineage(history),

@@ -40,6 +40,9 @@ export function previewOf(selector) {
   return preview;
 }
 
+/** @param {string[]} ids */
+export const sampleOf = (ids) => region(async () => excerpts(await samples({ ids }), ids.length));
+
 /** @param {Affected} affected */
 const total = ({ direct, derived }) => ({ memories: memories(direct + derived) });
 

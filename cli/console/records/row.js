@@ -8,6 +8,7 @@ import { h, quoted, svg } from "../ui/dom.js";
 import { showRecord } from "./drawer.js";
 
 const TRUSTED = 80;
+export const LONGEST_WHOLE = 2000;
 
 /** @param {string} id @param {string} kind @param {Child} label */
 export const opener = (id, kind, label) =>
@@ -69,8 +70,11 @@ export function statusBadge({ status, expired, observation }) {
   return badge(observation ? "observation" : expired ? "expired" : status);
 }
 
-/** @param {Shown | Hit} record @param {{lead?: Child, aside?: Child, below?: Child}} parts */
-export function recordRow(record, { lead, aside, below }) {
+/** @param {Shown | Hit} record @param {{lead?: Child, aside?: Child, below?: Child, isWhole?: boolean}} parts */
+export function recordRow(record, { lead, aside, below, isWhole }) {
+  const text = isWhole
+    ? opener(record.id, "memory whole opens", quoted(record.text, LONGEST_WHOLE))
+    : opener(record.id, "memory opens", quoted(record.text));
   const about = h(
     "div",
     { class: "about" },
@@ -83,13 +87,7 @@ export function recordRow(record, { lead, aside, below }) {
     "li",
     { class: "row" },
     lead,
-    h(
-      "div",
-      { class: "grows" },
-      opener(record.id, "memory opens", quoted(record.text)),
-      about,
-      below,
-    ),
+    h("div", { class: "grows" }, text, about, below),
     h("div", { class: "aside" }, aside),
   );
 }
@@ -98,7 +96,7 @@ export function recordRow(record, { lead, aside, below }) {
 export const rowList = (rows) => h("ul", { class: "rows" }, rows);
 
 /** A memory's text, where it is only to be read. @param {Shown} record */
-export const excerpt = (record) =>
+const excerpt = (record) =>
   h(
     "li",
     {},

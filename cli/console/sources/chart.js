@@ -7,12 +7,19 @@ import { fill, h, quoted, svg } from "../ui/dom.js";
 import { nameOf } from "./names.js";
 
 const COLOURS = 5;
+const OUTSIDE = ["peer", "tool", "web"];
+/** So that a few columns stay columns. */
+const FEWEST_SLOTS = 8;
 const TICKS = 4;
 /** Of a column's slot, on each side. */
 const GAP = 0.12;
 
-/** @param {number} rank */
-export const colourOf = (rank) => (rank < COLOURS ? `series-${rank}` : "series-rest");
+/** @param {SourceUse[]} sources @param {number} rank */
+export function colourOf(sources, rank) {
+  if (rank >= COLOURS) return "others";
+  const sides = sources.map((it) => (OUTSIDE.includes(it.channel) ? "outside" : "inside"));
+  return `${sides[rank]}-${sides.slice(0, rank).filter((it) => it === sides[rank]).length}`;
+}
 
 /** @param {number[]} values */
 const sum = (values) => values.reduce((total, value) => total + value, 0);
@@ -21,12 +28,16 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 function layersOf({ totals, sources }) {
   const layers = sources
     .slice(0, COLOURS)
-    .map((use, rank) => ({ name: nameOf(use), series: use.series, colour: colourOf(rank) }));
+    .map((use, rank) => ({
+      name: nameOf(use),
+      series: use.series,
+      colour: colourOf(sources, rank),
+    }));
   const series = totals.map((total, at) =>
     Math.max(0, total - sum(layers.map((it) => it.series[at]))),
   );
   return series.some(Boolean)
-    ? [...layers, { name: t("All others"), series, colour: colourOf(COLOURS) }]
+    ? [...layers, { name: t("All others"), series, colour: colourOf(sources, COLOURS) }]
     : layers;
 }
 
@@ -55,8 +66,8 @@ function column(layers, at, slot) {
   );
 }
 
-/** @param {string[]} buckets */
-function axes(buckets) {
+/** @param {string[]} buckets @param {number} slot */
+function axes(buckets, slot) {
   const span = Date.parse(buckets[buckets.length - 1]) - Date.parse(buckets[0]);
   const format = timeFormatFor(span / TICKS);
   const levels = [0, 0.5, 1].map((share) => {
@@ -66,14 +77,12 @@ function axes(buckets) {
       svg("text", { x: -8, y, dy: 4, "text-anchor": "end" }, percent(share)),
     ];
   });
-  const times = Array.from({ length: TICKS }, (_, tick) => {
-    const at = Math.floor((tick * buckets.length) / TICKS);
-    return svg(
-      "text",
-      { class: "moment", x: `${(100 * (at + GAP)) / buckets.length}%`, y: "100%", dy: 20 },
-      format(buckets[at]),
-    );
-  });
+  const every = Math.ceil(100 / slot / TICKS);
+  const times = buckets.map(
+    (time, at) =>
+      at % every === 0 &&
+      svg("text", { class: "moment", x: `${(at + GAP) * slot}%`, y: "100%", dy: 20 }, format(time)),
+  );
   return [svg("g", {}, levels), svg("g", {}, times)];
 }
 
@@ -81,7 +90,8 @@ function axes(buckets) {
 export function shareChart(reply) {
   const { buckets, totals } = reply;
   const layers = layersOf(reply);
-  const columns = buckets.map((_, at) => column(layers, at, 100 / buckets.length));
+  const slot = 100 / Math.max(buckets.length, FEWEST_SLOTS);
+  const columns = buckets.map((_, at) => column(layers, at, slot));
   const legend = h("figcaption", { "aria-live": "polite" });
   /** @type {number | null} */
   let chosen = null;
@@ -110,6 +120,7 @@ export function shareChart(reply) {
         h("span", { class: "muted" }, counted(hits(totals), "{n} hit", "{n} hits")),
       ),
       h("ul", {}, entries),
+      h("small", {}, t("Warm colours are outside sources.")),
     );
   }
 
@@ -136,7 +147,7 @@ export function shareChart(reply) {
       onpointerleave: leave,
       onblur: leave,
     },
-    svg("svg", { "aria-hidden": "true" }, axes(buckets), columns),
+    svg("svg", { "aria-hidden": "true" }, axes(buckets, slot), columns),
   );
   return h("figure", { class: "chart padded" }, plot, legend);
 }

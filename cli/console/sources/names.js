@@ -3,7 +3,7 @@
 
 import { word } from "../text/words.js";
 
-const VOICE = /^(operator|user|agent):(.*)$/s;
+const VOICE = /^(operator|user|agent)(?::(.*))?$/s;
 
 /** The channel of a voice. A site, file or tool has none, whatever it calls itself. @param {SourceUse} use */
 export const voiceOf = ({ source, channel }) =>

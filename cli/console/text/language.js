@@ -19,3 +19,6 @@ export const counted = (n, one, many) => t(n === 1 ? one : many, { n });
 
 /** @param {number} n */
 export const memories = (n) => counted(n, "{n} memory", "{n} memories");
+
+/** Memories, and what sessions read. @param {number} n */
+export const recordCount = (n) => counted(n, "{n} record", "{n} records");

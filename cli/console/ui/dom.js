@@ -31,7 +31,7 @@ function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
     else if (value === true) element.setAttribute(name, "");
-    else if (value || value === 0) element.setAttribute(name, legible(String(value)));
+    else if (value !== false && value != null) element.setAttribute(name, legible(String(value)));
   }
   return fill(element, children);
 }
