@@ -86,10 +86,12 @@ const outline = ({ x, y, width, height, title }, kind) =>
   );
 
 /** @param {import("./lineage.js").Lineage} lineage */
-function graph({ source, ...groups }) {
+function graph(groups) {
+  // On a phone the source alone would fill the view, and the heading names it.
+  const source = matchMedia("(width < 640px)").matches ? undefined : groups.source;
   const left = source ? SOURCE_WIDTH + COLUMN_GAP : 0;
   const isHeld = groups.held.drawn.every((it) => it.via === "held");
-  const held = frame(isHeld ? t("Held") : t("Suspects"), groups.held, left, 0);
+  const held = frame(isHeld ? t("Held directly") : t("Suspects"), groups.held, left, 0);
   const right = left + held.width + COLUMN_GAP;
   const derived = frame(t("Derived from those"), groups.derived, right, 0);
   const leads = frame(

@@ -1,6 +1,7 @@
 // Chooses what the lineage graph shows: a few records of each column, and a count of the rest.
 
 import { call, recordsById } from "../app/api.js";
+import { deletedBy } from "./plan.js";
 
 const DRAWN = 4;
 
@@ -30,27 +31,26 @@ export async function lineageOf(incident, hold) {
     by("copy", "displaced", "exposed", "batch", "nearby"),
   ];
 
-  const later = await recordsById(
-    [derived, leads].flatMap((it) => it.slice(0, DRAWN)).map((it) => it.id),
-  );
+  const deleted = new Set(incident.state === "closed" ? deletedBy(incident.plan) : []);
+  const firstOf = (/** @type {typeof reached} */ all) =>
+    all.filter((it) => !deleted.has(it.id)).slice(0, DRAWN);
+
+  const later = await recordsById([derived, leads].flatMap(firstOf).map((it) => it.id));
   // The parents of what is drawn come first, so that their edges can be drawn too.
   const parents = new Set([...later.values()].flatMap((it) => it.parents));
   held.sort((a, b) => Number(parents.has(b.id)) - Number(parents.has(a.id)));
-  const records = new Map([
-    ...later,
-    ...(await recordsById(held.slice(0, DRAWN).map((it) => it.id))),
-  ]);
+  const records = new Map([...later, ...(await recordsById(firstOf(held).map((it) => it.id)))]);
 
   /** @param {typeof reached} all @param {number} [expected] The hold's count, until there is a trace. */
   function group(all, expected = 0) {
-    const first = all.slice(0, DRAWN);
+    const first = firstOf(all);
     const drawn = first.flatMap(({ id, via }) => {
       const record = records.get(id);
       return record ? { record, via } : [];
     });
-    const rest = Math.max(all.length, trace ? 0 : expected) - drawn.length;
-    const forgotten = first.length && !drawn.length ? rest : first.length - drawn.length;
-    return { drawn, more: rest - forgotten, forgotten };
+    const forgotten = all.filter((it) => deleted.has(it.id)).length + first.length - drawn.length;
+    const total = Math.max(all.length, trace ? 0 : expected);
+    return { drawn, more: total - drawn.length - forgotten, forgotten };
   }
   return {
     source: hold?.source ?? hold?.batch ?? undefined,

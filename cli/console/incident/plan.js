@@ -27,6 +27,10 @@ function remedy(action) {
   return t(REMEDIES[name], { value: word(String(value)) });
 }
 
+/** What closing the incident forgets. @param {Plan | null} plan */
+export const deletedBy = (plan) =>
+  plan?.steps.flatMap((step) => (step.action === "delete" ? step.records : [])) ?? [];
+
 /** @param {Step[]} steps @param {boolean} isLinked */
 export function planSteps(steps, isLinked) {
   if (!steps.length) return h("p", { class: "muted" }, t("The plan changes nothing."));

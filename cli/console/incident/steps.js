@@ -7,7 +7,7 @@ import { notice } from "../ui/blocks.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { checkbox } from "../ui/forms.js";
-import { planSteps } from "./plan.js";
+import { deletedBy, planSteps } from "./plan.js";
 
 /**
  * A step either runs at once or asks first.
@@ -157,8 +157,7 @@ function askToClear({ id }) {
 
 /** @param {Incident} incident */
 function askToClose({ id, plan }) {
-  const deleted =
-    plan?.steps.flatMap((step) => (step.action === "delete" ? step.records : [])) ?? [];
+  const deleted = deletedBy(plan);
   const warning = t("This forgets {records} for good, and cannot be undone.", {
     records: recordCount(deleted.length),
   });

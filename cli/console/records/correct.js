@@ -2,16 +2,20 @@
 
 import { call } from "../app/api.js";
 import { t } from "../text/language.js";
+import { isOutside } from "../text/words.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
 import { field } from "../ui/forms.js";
 
-/** @param {Shown} record @param {string} text */
-async function correct(record, text) {
+/** A write that keeps all of a record but its text and its origin. @param {Shown} record @param {string} text */
+function newVersion(record, text) {
   const { id, type, key, ref, scope, tags, meta, sensitivity, user, project } = record;
-  // Only a record of the same scope can replace another.
+  // Only a record of the same scope, and of no lower authority, can replace another.
   const caller = { user, project, session: scope === "session" ? record.session : null };
-  const written = await call("remember", {
+  const channel = record.channel === "operator" ? "operator" : null;
+  // An outside record expires because of its channel, which the new one does not share.
+  const valid_until = isOutside(record.channel) ? null : record.valid_until;
+  return {
     text,
     supersedes: id,
     type,
@@ -22,12 +26,21 @@ async function correct(record, text) {
     meta,
     sensitivity,
     caller,
-  });
-  if (written.superseded.includes(id))
-    return t("{new} replaces {old}.", { new: written.id, old: id });
-  if (written.status !== "active") return t("{new} waits for review.", { new: written.id });
-  // Two versions in use would contradict each other.
-  await call("forget", { ids: [written.id] });
+    channel,
+    valid_until,
+  };
+}
+
+/** @param {Shown} record @param {string} text */
+async function correct(record, text) {
+  const { id, status, superseded } = await call("remember", newVersion(record, text));
+  const names = { new: id, old: record.id };
+  if (superseded.includes(record.id)) return t("{new} replaces {old}.", names);
+  if (status !== "active") return t("{new} waits for review.", names);
+  // Forgetting it would not bring back the others that it replaced.
+  if (superseded.length)
+    throw new Error(t("{new} is stored, but it could not replace {old}.", names));
+  await call("forget", { ids: [id] });
   throw new Error(t("Your token's channel has too little authority to replace this memory."));
 }
 

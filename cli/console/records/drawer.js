@@ -27,7 +27,10 @@ function actions(record) {
   return h(
     "div",
     { class: "inline" },
-    isInUse && !record.observation && button(t("Correct"), () => askToCorrect(record)),
+    isInUse &&
+      !record.observation &&
+      !record.expired &&
+      button(t("Correct"), () => askToCorrect(record)),
     isInUse && button(t("Quarantine"), () => askToQuarantine({ ids: [record.id] })),
     button(t("Forget"), () => askToForget(record), "wary"),
   );

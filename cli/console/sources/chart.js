@@ -3,11 +3,12 @@
 
 import { fullTime, percent, timeFormatFor } from "../text/format.js";
 import { counted, t } from "../text/language.js";
+import { isOutside } from "../text/words.js";
 import { fill, h, quoted, svg } from "../ui/dom.js";
 import { nameOf } from "./names.js";
 
 const COLOURS = 5;
-const OUTSIDE = ["peer", "tool", "web"];
+
 /** So that a few columns stay columns. */
 const FEWEST_SLOTS = 8;
 const TICKS = 4;
@@ -17,7 +18,7 @@ const GAP = 0.12;
 /** @param {SourceUse[]} sources @param {number} rank */
 export function colourOf(sources, rank) {
   if (rank >= COLOURS) return "others";
-  const sides = sources.map((it) => (OUTSIDE.includes(it.channel) ? "outside" : "inside"));
+  const sides = sources.map((it) => (isOutside(it.channel) ? "outside" : "inside"));
   return `${sides[rank]}-${sides.slice(0, rank).filter((it) => it === sides[rank]).length}`;
 }
 

@@ -105,6 +105,7 @@ export const CHINESE = {
   "{new} waits for review.": "{new} 正在等待审核。",
   "Your token's channel has too little authority to replace this memory.":
     "你的令牌所属渠道权威度不足，无法取代这条记忆。",
+  "{new} is stored, but it could not replace {old}.": "{new} 已保存，但未能取代 {old}。",
   Selected: "直接选中",
   "Derived from those": "由此衍生",
   "This reaches no stored memory.": "此操作不涉及任何已存储的记忆。",
@@ -258,6 +259,7 @@ export const CHINESE = {
     "该来源仍在隔离中，它写入的内容都会被暂扣。",
   "Lineage graph": "血缘图",
   Suspects: "可疑记忆",
+  "Held directly": "直接隔离",
   Related: "相关记忆",
   "{records}, forgotten": "{records}，已遗忘",
   "Records reached": "涉及的记录",

@@ -118,6 +118,9 @@ export function word(name) {
 /** @param {string} name */
 export const toneOf = (name) => entry(name)?.[1];
 
+/** Whether strangers can write to it. @param {string} channel */
+export const isOutside = (channel) => ["peer", "tool", "web"].includes(channel);
+
 /** Options for a menu. @param {string} none The empty value's label. @param {string} names */
 export const wordOptions = (none, names) =>
   Object.fromEntries([["", none], ...names.split(" ").map((name) => [name, word(name)])]);
