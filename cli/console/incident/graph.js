@@ -1,5 +1,6 @@
 // Draws a lineage from left to right: the source, what it wrote, and what came of that.
 
+import { browse } from "../records/browse.js";
 import { opener } from "../records/row.js";
 import { recordCount, t } from "../text/language.js";
 import { toneOf, word } from "../text/words.js";
@@ -34,17 +35,20 @@ function recordNode({ record, via }) {
   ]);
 }
 
+/** @param {string} label @param {string[] | null} ids */
+const tally = (label, ids) =>
+  ids
+    ? h("button", { type: "button", class: "node tally", onclick: () => browse(ids) }, label)
+    : h("div", { class: "node tally" }, label);
+
 /** A group's nodes, one under another, in a titled frame. @param {string} title @param {import("./lineage.js").Group} group @param {number} x @param {number} y */
-function frame(title, { drawn, more, forgotten }, x, y) {
-  const counts = [
-    more > 0 && (drawn.length ? t("and {n} more", { n: more }) : recordCount(more)),
-    forgotten > 0 && t("{records}, forgotten", { records: recordCount(forgotten) }),
-  ];
+function frame(title, { drawn, more, forgotten, ids }, x, y) {
+  const rest = drawn.length ? t("and {n} more", { n: more }) : recordCount(more);
+  const gone = t("{records}, forgotten", { records: recordCount(forgotten) });
+  const counts = [more > 0 && tally(rest, ids), forgotten > 0 && tally(gone, null)];
   const items = [
     ...drawn.map((it) => ({ content: recordNode(it), record: it.record, height: NODE.height })),
-    ...counts
-      .filter(Boolean)
-      .map((it) => ({ content: h("div", { class: "node tally" }, it), height: COUNT_HEIGHT })),
+    ...counts.flatMap((content) => (content ? { content, height: COUNT_HEIGHT } : [])),
   ];
   let bottom = y + FRAME.title;
   /** @type {Placed[]} */
@@ -85,7 +89,7 @@ const outline = ({ x, y, width, height, title }, kind) =>
     svg("text", { x: x + FRAME.margin + 2, y: y + 21 }, title),
   );
 
-/** @param {import("./lineage.js").Lineage} lineage */
+/** @param {import("./lineage.js").Lineage} groups */
 function graph(groups) {
   // On a phone the source alone would fill the view, and the heading names it.
   const source = matchMedia("(width < 640px)").matches ? undefined : groups.source;

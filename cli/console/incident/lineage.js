@@ -6,7 +6,7 @@ import { deletedBy } from "./plan.js";
 const DRAWN = 4;
 
 /** @typedef {{record: Shown, via: string}} Drawn */
-/** @typedef {{drawn: Drawn[], more: number, forgotten: number}} Group */
+/** @typedef {{drawn: Drawn[], more: number, forgotten: number, ids: string[] | null}} Group `ids` are null before a trace. */
 /** @typedef {{source: string | undefined, held: Group, derived: Group, leads: Group}} Lineage */
 
 /** Before a trace, only the suspects and the hold's own records are known. @param {Incident} incident @param {Hold | undefined} hold */
@@ -50,7 +50,8 @@ export async function lineageOf(incident, hold) {
     });
     const forgotten = all.filter((it) => deleted.has(it.id)).length + first.length - drawn.length;
     const total = Math.max(all.length, trace ? 0 : expected);
-    return { drawn, more: total - drawn.length - forgotten, forgotten };
+    const ids = all.length === total ? all.map((it) => it.id) : null;
+    return { drawn, more: total - drawn.length - forgotten, forgotten, ids };
   }
   return {
     source: hold?.source ?? hold?.batch ?? undefined,

@@ -80,7 +80,7 @@ export function auditPage({ params }) {
     field(t("User"), input("user")),
     field(t("Session"), input("session")),
     field(t("Incident"), input("incident", { placeholder: "i42" })),
-    field(t("Since"), input("since", { placeholder: "3d, 2027-01-31" })),
+    field(t("Since"), input("since", { placeholder: "3d" })),
     h("button", { class: "button primary" }, t("Filter")),
     h(
       "div",

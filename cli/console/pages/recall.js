@@ -113,7 +113,7 @@ export function recallPage({ params }, identity) {
       field(t("For task"), input("task", { placeholder: t("None") })),
       field(
         t("Search by"),
-        select("mode", { "": t("Words and meaning"), text: t("Words"), vector: t("Meaning") }),
+        select("mode", { "": t("Hybrid"), text: t("Words"), vector: t("Meaning") }),
       ),
       checkbox("quorum", t("Only trusted or corroborated")),
     ),

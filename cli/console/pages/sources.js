@@ -70,7 +70,7 @@ async function shares(since) {
     card(
       t("Share of hits over time"),
       chart,
-      !since && h("span", { class: "muted" }, t("Each column holds as many recalls.")),
+      !since && h("span", { class: "muted" }, t("Columns hold equal numbers of recalls.")),
     ),
     reply.sources.length > 0 &&
       card(t("Most recalled"), table("sources", headings, reply.sources.map(row))),

@@ -5,6 +5,7 @@ import { t } from "../text/language.js";
 import { word } from "../text/words.js";
 import { badge } from "../ui/blocks.js";
 import { h, quoted, svg } from "../ui/dom.js";
+import { browse } from "./browse.js";
 import { showRecord } from "./drawer.js";
 
 const TRUSTED = 80;
@@ -27,16 +28,16 @@ export const opener = (id, kind, label) =>
 /** The first of `ids`, and a count of the rest. @param {string[]} ids */
 export function recordLinks(ids, most = 8, total = ids.length) {
   const links = ids.slice(0, most).map((id) => opener(id, "id opens", id));
-  const rest = total - links.length;
-  return (
-    total > 0 &&
-    h(
-      "span",
-      { class: "inline" },
-      links,
-      rest > 0 && h("span", { class: "muted" }, `+${number(rest)}`),
-    )
-  );
+  const rest = `+${number(total - links.length)}`;
+  const more =
+    total > ids.length
+      ? h("span", { class: "muted" }, rest)
+      : h(
+          "button",
+          { type: "button", class: "id", title: t("List all"), onclick: () => browse(ids) },
+          rest,
+        );
+  return total > 0 && h("span", { class: "inline" }, links, total > links.length && more);
 }
 
 /** @param {number} value From 0 to 100. */

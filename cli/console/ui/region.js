@@ -75,7 +75,7 @@ export function pagedRegion(load) {
       trail = to || trail;
       await pages.reload();
       pages.focus({ preventScroll: true });
-      scrollTo(0, 0);
+      (pages.closest("dialog") ?? window).scrollTo(0, 0);
     });
     return Object.assign(control, { disabled: !to });
   }

@@ -45,6 +45,7 @@ pub const FILES: &[(&str, &str, &[u8])] = embed! {
         "pages/recall.js",
         "pages/review.js",
         "pages/sources.js",
+        "records/browse.js",
         "records/correct.js",
         "records/drawer.js",
         "records/removal.js",
