@@ -14,13 +14,16 @@ pub struct AskSources {
     pub since: Option<Time>,
     /// How many equal spans of time to count in.
     pub buckets: usize,
+    /// Divide the recalls evenly instead of the time, so that idle spells take no bucket. There may
+    /// then be fewer buckets, and the last may hold fewer recalls.
+    pub even: bool,
     /// The most sources to return.
     pub limit: usize,
 }
 
 impl Default for AskSources {
     fn default() -> Self {
-        Self { since: None, buckets: 24, limit: 20 }
+        Self { since: None, buckets: 24, even: false, limit: 20 }
     }
 }
 

@@ -70,12 +70,18 @@ pub(crate) fn sources(outline: &Outline, rules: &Monitors, ask: &AskSources) -> 
         (_, _, last) => (since, last.map_or(now, |it| it.time.max(now)).max(since)),
     };
     let width = (end.0 - start.0) / ask.buckets as i64 + 1;
+    let recalls_each = ask.even.then(|| recalls.clone().count().div_ceil(ask.buckets).max(1));
+    let buckets = match recalls_each {
+        Some(each) => recalls.clone().step_by(each).map(|it| it.time).collect_vec(),
+        None => (0..ask.buckets as i64).map(|it| Time::from_micros(start.0 + it * width)).collect(),
+    };
     let order = |&root: &usize| (std::cmp::Reverse(roots.recalls[root]), roots.digests[root]);
     let top = (0..roots.digests.len()).k_smallest_by_key(ask.limit, order).collect_vec();
-    let (mut totals, mut series) = (vec![0; ask.buckets], vec![Vec::new(); roots.digests.len()]);
+    let (mut totals, mut series) = (vec![0; buckets.len()], vec![Vec::new(); roots.digests.len()]);
     top.iter().for_each(|&root| series[root] = totals.clone());
-    for recall in recalls {
-        let bucket = ((recall.time.0 - start.0) / width) as usize;
+    for (number, recall) in recalls.enumerate() {
+        let by_time = ((recall.time.0 - start.0) / width) as usize;
+        let bucket = recalls_each.map_or(by_time, |each| number / each);
         totals[bucket] += recall.records.len() as u64;
         for root in recall.records.iter().filter_map(|&id| roots.of(id)) {
             series[root].get_mut(bucket).into_iter().for_each(|hits| *hits += 1);
@@ -90,7 +96,7 @@ pub(crate) fn sources(outline: &Outline, rules: &Monitors, ask: &AskSources) -> 
         let place = found?.1;
         let root = place.shard.cell(place.row)?.root;
         if listed.len() < ask.limit && listed.iter().all(|it| it.0 != root) {
-            listed.push((root, 0, vec![0; ask.buckets]));
+            listed.push((root, 0, vec![0; buckets.len()]));
         }
     }
     let mut sources = Vec::new();
@@ -99,6 +105,5 @@ pub(crate) fn sources(outline: &Outline, rules: &Monitors, ask: &AskSources) -> 
         let source = describe(snapshot, outline.caller.tenant_name(), &views, root)?;
         sources.extend(source.map(|it| Source { recalls, share, series, ..it }));
     }
-    let buckets = (0..ask.buckets as i64).map(|it| Time::from_micros(start.0 + it * width));
-    Ok(Sources { buckets: buckets.collect(), totals, sources })
+    Ok(Sources { buckets, totals, sources })
 }

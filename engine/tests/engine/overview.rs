@@ -165,8 +165,10 @@ fn sources_count_what_the_receipts_say() {
     recalls.retain(|it| it.entry.kind == EventKind::Recall);
     // Few hits are looked up one by one, and many by a walk over the rows.
     for since in [None, Some(recalls[500].time), Some(recalls[recalls.len() - 1].time)] {
-        let reply =
-            store.journal(&anyone()).sources(&AskSources { since, buckets: 5, limit: 20 }).unwrap();
+        let reply = store
+            .journal(&anyone())
+            .sources(&AskSources { since, buckets: 5, ..Default::default() })
+            .unwrap();
         let recalls: Vec<_> = recalls.iter().filter(|it| Some(it.time) >= since).collect();
         let series = |counts: &dyn Fn(&RecordId) -> bool| {
             let mut series = vec![0; 5];
