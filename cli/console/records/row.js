@@ -1,7 +1,7 @@
 // A memory as one row of a list, and links to memories.
 
 import { number, when } from "../text/format.js";
-import { t } from "../text/language.js";
+import { recordCount, t } from "../text/language.js";
 import { word } from "../text/words.js";
 import { badge } from "../ui/blocks.js";
 import { h, quoted, svg } from "../ui/dom.js";
@@ -28,7 +28,7 @@ export const opener = (id, kind, label) =>
 /** The first of `ids`, and a count of the rest. @param {string[]} ids */
 export function recordLinks(ids, most = 8, total = ids.length) {
   const links = ids.slice(0, most).map((id) => opener(id, "id opens", id));
-  const rest = `+${number(total - links.length)}`;
+  const rest = links.length ? `+${number(total - links.length)}` : recordCount(total);
   const more =
     total > ids.length
       ? h("span", { class: "muted" }, rest)
