@@ -12,13 +12,40 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 PAGE_BYTES = 2000
 WARM_UP = 5
 HARMLESS = {"tool_name": "Bash", "tool_input": {"command": "cargo test --workspace | tail -20"}}
+
+
+class McpClient:
+    def __init__(self, program: Path, environment: dict[str, str]) -> None:
+        self.asked = 0
+        self.server = subprocess.Popen(
+            [program, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        )
+        client = {"name": "bench", "version": "1"}
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        self.ask("initialize", hello)
+        self.send("notifications/initialized", {})
+
+    def send(self, method: str, params: dict[str, Any], **more: int) -> None:
+        assert self.server.stdin
+        message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
+        self.server.stdin.write(json.dumps(message).encode() + b"\n")
+        self.server.stdin.flush()
+
+    def ask(self, method: str, params: dict[str, Any]) -> bytes:
+        assert self.server.stdout
+        self.asked += 1
+        self.send(method, params, id=self.asked)
+        return self.server.stdout.readline()
+
+    def close(self) -> None:
+        self.server.communicate()
 
 
 class Bench:
@@ -96,26 +123,7 @@ class Bench:
 
     def mcp(self) -> None:
         """The round trip over pipes, less the time that the engine reports for the same call."""
-        server = subprocess.Popen(
-            [self.program, "mcp"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=self.environment,
-        )
-
-        def send(method: str, params: dict[str, Any], **more: int) -> None:
-            assert server.stdin
-            message = {"jsonrpc": "2.0", "method": method, "params": params, **more}
-            server.stdin.write(json.dumps(message).encode() + b"\n")
-            server.stdin.flush()
-
-        with server:
-            assert server.stdout
-            client = {"name": "bench", "version": "1"}
-            hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-            send("initialize", hello, id=0)
-            server.stdout.readline()
-            send("notifications/initialized", {})
+        with closing(McpClient(self.program, self.environment)) as server:
             engine, added = [], []
             for number in range(self.rounds + WARM_UP):
                 arguments = {"query": self.query(number)}
@@ -123,8 +131,7 @@ class Bench:
                 self.hook("PreToolUse", number, call)
                 params = {"name": "recall", "arguments": arguments}
                 started = time.perf_counter()
-                send("tools/call", params | {"_meta": {"callId": f"call{number}"}}, id=number + 1)
-                line = server.stdout.readline()
+                line = server.ask("tools/call", params | {"_meta": {"callId": f"call{number}"}})
                 elapsed = (time.perf_counter() - started) * 1e6
                 engine.append(json.loads(line)["result"]["structuredContent"]["took_us"])
                 added.append(elapsed - engine[-1])
