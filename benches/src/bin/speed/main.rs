@@ -2,6 +2,7 @@
 //! line of standard input, which names a measurement, with a line of JSON. The script can so take
 //! turns between us and its own peers.
 
+mod graph_peer;
 mod peer;
 
 use std::collections::HashSet;
@@ -20,6 +21,9 @@ const WRITES: usize = 1000;
 struct Arguments {
     /// A folder that benches/corpus.py built
     corpus: PathBuf,
+    /// Measure hnsw_rs instead
+    #[arg(long)]
+    hnsw_rs: bool,
 }
 
 struct Bench {
@@ -147,6 +151,10 @@ impl Bench {
             ["accuracy"] => Ok(
                 json!({ "recall": self.vector_recall(self.corpus.requests(Mode::Vector, true))? }),
             ),
+            ["exact"] => {
+                let requests = self.corpus.requests(Mode::Vector, true).into_iter();
+                self.recall(requests.map(|it| Recall { exact: true, ..it }).collect())
+            }
             ["tantivy"] => {
                 let tantivy = match &self.tantivy {
                     Some(built) => built,
@@ -187,7 +195,12 @@ impl Bench {
 }
 
 fn main() -> Result<()> {
-    let (mut bench, loaded) = Bench::load(Corpus::open(&Arguments::parse().corpus)?)?;
+    let arguments = Arguments::parse();
+    let corpus = Corpus::open(&arguments.corpus)?;
+    if arguments.hnsw_rs {
+        return graph_peer::serve(&corpus);
+    }
+    let (mut bench, loaded) = Bench::load(corpus)?;
     println!("{loaded}");
     for line in std::io::stdin().lines() {
         println!("{}", bench.measure(&line?.split_whitespace().collect::<Vec<_>>())?);
