@@ -1,0 +1,1 @@
+"""Lazaretto beside other engines."""
