@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 pub use os::OsDisk;
-pub use sim::SimDisk;
+pub use sim::{Fault, SimDisk};
 
 /// An immutable file's bytes, aligned to at least 8.
 pub type Mapping = Box<dyn AsRef<[u8]> + Send + Sync>;
