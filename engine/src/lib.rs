@@ -38,13 +38,15 @@ mod monitor;
 mod repair;
 pub mod transfer;
 
+mod rescue;
+
 mod api;
 
 pub mod operations;
 pub mod replay;
 
+pub use api::{Doctor, Lazaretto, Options, Reembed};
 pub use api::{Guard, Incidents, InstructionFiles, Journal};
-pub use api::{Lazaretto, Options, Reembed};
 pub use baselines::unowned_files;
 pub use documents::{Document, Excerpt, Ingest, Ingested, ReadDocument};
 pub use guard::scan;
@@ -54,4 +56,5 @@ pub use lazaretto_storage::disk;
 pub use model::*;
 pub use policy::Policy;
 pub use repair::verify_attestation;
+pub use rescue::{Diagnosis, Doubted, Erasures, Recovered};
 pub use transfer::{Export, Exported, Import, Imported};

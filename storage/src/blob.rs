@@ -146,7 +146,7 @@ struct SectionState {
 /// An open blob. Opening reads only its footer and directory.
 pub struct Blob {
     id: FileId,
-    name: String,
+    pub(crate) name: String,
     mapping: Mapping,
     /// The address of the mapping's first byte.
     base: usize,
@@ -162,7 +162,7 @@ impl Blob {
         Self::new(id, name, mapping)
     }
 
-    fn new(id: FileId, name: String, mapping: Mapping) -> Result<Self> {
+    pub(crate) fn new(id: FileId, name: String, mapping: Mapping) -> Result<Self> {
         let bytes = (*mapping).as_ref();
         let (data_length, sections) = read_directory(&name, bytes)
             .ok_or_else(|| Error::damaged(&name, "its footer is wrong or cut off"))?;
@@ -187,10 +187,24 @@ impl Blob {
         Error::damaged(&self.name, detail)
     }
 
+    /// A section of a damaged blob, whose sound blocks can be read however small it is.
+    pub fn remains_of(&self, index: usize) -> Result<Section<'_>> {
+        Ok(Section {
+            raw: &self.bytes()[self.state(index)?.range.clone()],
+            blob: self,
+            verified: false,
+        })
+    }
+
+    #[inline]
+    fn state(&self, index: usize) -> Result<&SectionState> {
+        self.sections.get(index).ok_or_else(|| self.damaged("a section is missing"))
+    }
+
     /// A section by its place in writing order.
     #[inline]
     pub fn section(&self, index: usize) -> Result<Section<'_>> {
-        let state = self.sections.get(index).ok_or_else(|| self.damaged("a section is missing"))?;
+        let state = self.state(index)?;
         let raw = &self.bytes()[state.range.clone()];
         if raw.len() <= 4 * BLOCK && !state.verified.load(Relaxed) {
             self.check(raw)?;
@@ -244,7 +258,7 @@ impl Blob {
     }
 
     #[inline]
-    fn bytes(&self) -> &[u8] {
+    pub(crate) fn bytes(&self) -> &[u8] {
         (*self.mapping).as_ref()
     }
 }

@@ -3,7 +3,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use crate::disk::SharedWords;
+use crate::disk::{Disk, SharedWords};
+use crate::error::{InFile, Result};
 use crate::manifest::FileId;
 
 #[derive(Clone, Copy)]
@@ -15,10 +16,16 @@ pub(crate) enum Counter {
 const CHANGES: usize = 0;
 const MANIFEST: usize = 1;
 const SYNCED: usize = 2;
+/// No uncommitted work takes so many numbers, so a counter this far past its floor is damaged.
+const MOST_AHEAD: u64 = 1 << 36;
 
-pub(crate) struct Control(pub(crate) SharedWords);
+pub(crate) struct Control(SharedWords);
 
 impl Control {
+    pub(crate) fn open(disk: &dyn Disk) -> Result<Self> {
+        disk.shared_words().map(Self).in_file("control")
+    }
+
     fn word(&self, index: usize) -> &AtomicU64 {
         &(*self.0).as_ref()[index]
     }
@@ -61,7 +68,8 @@ impl Control {
     /// Takes `count` unused numbers, none below `floor`, and returns the first.
     pub(crate) fn allocate(&self, counter: Counter, floor: u64, count: u64) -> u64 {
         let word = self.word(counter as usize);
-        word.fetch_max(floor, SeqCst);
+        let is_astray = |next: u64| next.wrapping_sub(floor) > MOST_AHEAD;
+        let _ = word.fetch_update(SeqCst, SeqCst, |next| is_astray(next).then_some(floor));
         word.fetch_add(count, SeqCst)
     }
 }

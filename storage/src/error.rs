@@ -33,7 +33,9 @@ pub enum Error {
     #[error("there is no store here")]
     Missing,
     /// The store may only be read.
-    #[error("the store is a sealed archive, which is read-only; export it to change a copy")]
+    #[error(
+        "the store is a sealed archive, which is read-only; restore it as a backup to change a copy"
+    )]
     ReadOnly,
     /// After a failed sync, what the disk holds is unknown.
     #[error("a sync failed earlier, so writes are refused until the store is reopened")]
@@ -47,6 +49,14 @@ impl Error {
     #[cold]
     pub(crate) fn damaged(file: &str, detail: impl ToString) -> Self {
         Self::Damaged { file: file.into(), detail: detail.to_string() }
+    }
+
+    /// A file that the manifest names must be there.
+    pub(crate) fn missing_is_damage(self) -> Self {
+        match &self {
+            Self::Io { file, .. } if self.is_not_found() => Self::damaged(file, "it is missing"),
+            _ => self,
+        }
     }
 
     pub(crate) fn is_not_found(&self) -> bool {

@@ -9,6 +9,9 @@
 //! predecessor stays lost. `header_crc` covers the store's salt and the frame's place, so stored
 //! text cannot imitate a header.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::batch::Batch;
@@ -40,7 +43,7 @@ pub(crate) struct Position {
     crc: u32,
 }
 
-pub(crate) enum Next {
+enum Next {
     Frame(Vec<u8>, Position),
     /// Zeros, where the next frame will go.
     End,
@@ -53,6 +56,7 @@ pub(crate) struct Log {
     pub(crate) name: String,
     salt: u64,
     file: Box<dyn File>,
+    has_synced: AtomicBool,
 }
 
 impl Log {
@@ -64,7 +68,8 @@ impl Log {
 
     pub(crate) fn open(disk: &dyn Disk, id: FileId, salt: u64) -> Result<Self> {
         let name = id.name("log");
-        let log = Self { file: disk.open(&name).in_file(&name)?, id, name, salt };
+        let file = disk.open(&name).in_file(&name)?;
+        let log = Self { file, id, name, salt, has_synced: false.into() };
         if log.read(ALLOCATED - 1, &mut [0])? == 0 {
             return Err(Error::damaged(&log.name, "it is shorter than it was written"));
         }
@@ -86,24 +91,65 @@ impl Log {
             .map_err(|_| std::io::ErrorKind::FileTooLarge.into())
             .in_file(&self.name)?;
         let crc = chained_crc(at.crc, &frame[HEADER..]);
-        let header = self.header(at.offset, (frame.len() - HEADER) as u32, synced, crc);
+        let length = (frame.len() - HEADER) as u32;
+        let header = Header { length, synced, body_crc: crc, ..Header::zeroed() };
+        let header = header.signed(self.salt, self.id, at.offset);
         frame[..HEADER].copy_from_slice(bytemuck::bytes_of(&header));
         self.file.write_at(at.offset.into(), &frame).in_file(&self.name)?;
         frame.drain(..HEADER);
         Ok((frame, Position { offset, crc }))
     }
 
-    pub(crate) fn sync(&self) -> Result<()> {
+    /// Makes the log durable, given the frames that may not be yet. One caller at a time.
+    pub(crate) fn sync(&self, unsynced: Range<u32>) -> Result<()> {
+        // A failed sync can leave pages that are still read but never written, and only handles
+        // that were open then are told. So each handle first writes again what it found unsynced.
+        if !self.has_synced.swap(true, SeqCst) {
+            let mut frames = vec![0; unsynced.len()];
+            self.read(unsynced.start, &mut frames)?;
+            self.file.write_at(unsynced.start.into(), &frames).in_file(&self.name)?;
+        }
         self.file.sync().in_file(&self.name)
     }
 
-    pub(crate) fn next(&self, at: Position) -> Result<Next> {
+    /// Applies every whole frame from `at` on, and says whether debris follows them. If `thorough`,
+    /// it also looks past zeros. `synced` says how much of the log is known to be durable.
+    pub(crate) fn follow(
+        &self,
+        mut at: Position,
+        thorough: bool,
+        synced: impl Fn() -> u32,
+        mut apply: impl FnMut(&[u8], Position) -> Result<()>,
+    ) -> Result<bool> {
+        let mut known_durable = false;
+        loop {
+            let next = self.next(at)?;
+            if let Next::Frame(body, end) = next {
+                apply(&body, end)?;
+                (at, known_durable) = (end, false);
+                continue;
+            }
+            if known_durable {
+                let detail = format!("the committed batch at byte {} is unreadable", at.offset);
+                return Err(Error::damaged(&self.name, detail));
+            }
+            let torn = matches!(next, Next::Debris);
+            let witness = if torn || thorough { self.most_synced_from(at.offset)? } else { None };
+            // A writer may have finished the frame since we looked, so look once more.
+            known_durable = synced().max(witness.unwrap_or(0)) > at.offset;
+            if !known_durable {
+                return Ok(torn || witness.is_some());
+            }
+        }
+    }
+
+    fn next(&self, at: Position) -> Result<Next> {
         let mut header = Header::zeroed();
         self.read(at.offset, bytemuck::bytes_of_mut(&mut header))?;
         if header == Header::zeroed() {
             return Ok(Next::End);
         }
-        if !self.is_header(at.offset, header) {
+        if header != header.signed(self.salt, self.id, at.offset) {
             return Ok(Next::Debris);
         }
         let (start, mut body) = (at.offset + HEADER as u32, vec![0; header.length as usize]);
@@ -114,19 +160,16 @@ impl Log {
         Ok(Next::Frame(body, Position { offset: start + header.length, crc: header.body_crc }))
     }
 
-    /// Whether a frame further on says that the log was durable past `offset`.
-    pub(crate) fn was_synced_past(&self, offset: u32) -> Result<bool> {
-        let (mut start, mut buffer) = (offset, vec![0; CHUNK]);
+    /// The most that any frame from `offset` on says was durable, if there is such a frame.
+    fn most_synced_from(&self, offset: u32) -> Result<Option<u32>> {
+        let (mut start, mut buffer, mut most) = (offset, vec![0; CHUNK], None);
         loop {
             let filled = self.read(start, &mut buffer)?;
-            let witnesses = memchr::memmem::find_iter(&buffer[..filled], &MAGIC).any(|at| {
-                buffer[..filled].get(at..at + HEADER).is_some_and(|bytes| {
-                    let header: Header = bytemuck::pod_read_unaligned(bytes);
-                    self.is_header(start + at as u32, header) && header.synced > offset
-                })
-            });
-            if witnesses || filled < CHUNK {
-                return Ok(witnesses);
+            let genuine = headers(&buffer[..filled])
+                .filter(|&(at, header)| header == header.signed(self.salt, self.id, start + at));
+            most = most.max(genuine.map(|(_, header)| header.synced).max());
+            if filled < CHUNK {
+                return Ok(most);
             }
             start += (CHUNK - HEADER) as u32;
         }
@@ -140,17 +183,62 @@ impl Log {
     fn read(&self, offset: u32, buffer: &mut [u8]) -> Result<usize> {
         self.file.read_at(offset.into(), buffer).in_file(&self.name)
     }
+}
 
-    fn is_header(&self, offset: u32, header: Header) -> bool {
-        header == self.header(offset, header.length, header.synced, header.body_crc)
-    }
-
-    fn header(&self, offset: u32, length: u32, synced: u32, body_crc: u32) -> Header {
+impl Header {
+    fn signed(self, salt: u64, log: FileId, offset: u32) -> Self {
         let mut crc = crc32fast::Hasher::new();
-        crc.update(bytemuck::bytes_of(&[self.salt, self.id.0]));
-        crc.update(bytemuck::bytes_of(&[offset, length, synced, body_crc]));
-        Header { magic: MAGIC, length, synced, body_crc, header_crc: crc.finalize() }
+        crc.update(bytemuck::bytes_of(&[salt, log.0]));
+        crc.update(bytemuck::bytes_of(&[offset, self.length, self.synced, self.body_crc]));
+        Self { magic: MAGIC, header_crc: crc.finalize(), ..self }
     }
+}
+
+/// Whatever starts as a header does, and where.
+fn headers(bytes: &[u8]) -> impl Iterator<Item = (u32, Header)> {
+    memchr::memmem::find_iter(bytes, &MAGIC).filter_map(|at| {
+        Some((at as u32, bytemuck::pod_read_unaligned(bytes.get(at..at + HEADER)?)))
+    })
+}
+
+/// A frame's body, or the bytes of committed frames that cannot be read.
+pub(crate) type Remnant<'a> = std::result::Result<&'a [u8], Range<u32>>;
+
+/// What is left of a damaged log, in order. Without the salt, that ends at the first damage.
+pub(crate) fn remains(
+    bytes: &[u8],
+    id: FileId,
+    salt: Option<u64>,
+    synced: u32,
+) -> Vec<Remnant<'_>> {
+    let genuine: Vec<_> = headers(bytes)
+        .filter(|&(at, header)| salt.is_none_or(|salt| header == header.signed(salt, id, at)))
+        .collect();
+    let mut durable = genuine.iter().map(|(_, header)| header.synced).fold(synced, u32::max);
+    // `chain` is the end of the last frame that has a header, whatever became of its body.
+    let (mut found, mut end, mut chain) = (Vec::new(), 0, Position::default());
+    for (at, header) in genuine {
+        if at != end && (salt.is_none() || end >= durable) {
+            break;
+        }
+        let body = bytes[at as usize + HEADER..].get(..header.length as usize);
+        let body =
+            body.filter(|it| chain.offset == at && chained_crc(chain.crc, it) == header.body_crc);
+        let offset = (at + HEADER as u32).saturating_add(header.length);
+        chain = Position { offset, crc: header.body_crc };
+        if let Some(body) = body {
+            found.extend((at != end).then_some(Err(end..at)));
+            found.push(Ok(body));
+            end = offset;
+        }
+    }
+    // Nobody knows what stood in a part that was cut off.
+    let ends_in_zeros = bytes[end as usize..].starts_with(&[0; HEADER]);
+    if bytes.len() < ALLOCATED as usize && !ends_in_zeros {
+        durable = durable.max(ALLOCATED);
+    }
+    found.extend((durable > end).then_some(Err(end..durable)));
+    found
 }
 
 fn chained_crc(previous: u32, body: &[u8]) -> u32 {

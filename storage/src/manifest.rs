@@ -5,11 +5,14 @@
 //! ```
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, RandomState};
 
 use serde::{Deserialize, Serialize};
 
+use crate::control::Control;
 use crate::disk::Disk;
 use crate::error::{Error, InFile, Result};
+use crate::reading::read_what_is_left;
 
 /// The store format that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
@@ -52,14 +55,49 @@ pub(crate) struct Manifest {
     pub(crate) next_file: u64,
 }
 
+pub(crate) const FIRST_LOG: FileId = FileId(1);
+
+/// An unfinished creation leaves only an empty first log.
+fn has_data(disk: &dyn Disk) -> bool {
+    disk.list().unwrap_or_default().iter().any(|name| match FileId::of(name) {
+        Some(FIRST_LOG) => {
+            read_what_is_left(disk, name).is_ok_and(|bytes| bytes.iter().any(|&byte| byte != 0))
+        }
+        other => other.is_some(),
+    })
+}
+
 impl Manifest {
+    /// Of a new store.
+    pub(crate) fn empty() -> Self {
+        let (salt, (runs, segments, settings)) =
+            (RandomState::new().hash_one(()), Default::default());
+        Self {
+            sequence: 1,
+            salt,
+            next_id: 1,
+            log: FIRST_LOG,
+            runs,
+            segments,
+            settings,
+            next_file: 2,
+        }
+    }
+
+    /// Fails with [`Error::Missing`] only if the folder holds no data either.
     pub(crate) fn read(disk: &dyn Disk) -> Result<Self> {
-        let mapping = disk
-            .map(NAME)
-            .in_file(NAME)
-            .map_err(|error| if error.is_not_found() { Error::Missing } else { error })?;
+        let read = || read_what_is_left(disk, NAME).and_then(|bytes| Self::decode(&bytes));
+        match read() {
+            Err(error) if error.is_not_found() && !has_data(disk) => Err(Error::Missing),
+            // Another process may have made the store meanwhile.
+            Err(error) if error.is_not_found() => read().map_err(Error::missing_is_damage),
+            other => other,
+        }
+    }
+
+    fn decode(bytes: &[u8]) -> Result<Self> {
         let damaged = |detail| Error::damaged(NAME, detail);
-        let rest = (*mapping).as_ref().strip_prefix(MAGIC);
+        let rest = bytes.strip_prefix(MAGIC);
         let (header, body) = rest
             .and_then(|rest| rest.split_first_chunk::<8>())
             .ok_or_else(|| damaged("it does not start as a manifest does"))?;
@@ -82,9 +120,22 @@ impl Manifest {
         draft.sync().and_then(|()| disk.sync_names()).in_file(DRAFT)
     }
 
-    /// Puts the prepared draft in force.
-    pub(crate) fn replace(disk: &dyn Disk) -> Result<()> {
-        disk.rename(DRAFT, NAME).and_then(|()| disk.sync_names()).in_file(NAME)
+    /// Puts the prepared draft in force. If this fails or dies, `control` tells the next writer
+    /// that the manifest may not be durable.
+    pub(crate) fn replace(disk: &dyn Disk, control: &Control) -> Result<()> {
+        control.begin_manifest();
+        disk.rename(DRAFT, NAME).and_then(|()| disk.sync_names()).in_file(NAME)?;
+        control.end_manifest();
+        control.announce();
+        Ok(())
+    }
+
+    /// The numbered files in the folder that it does not name.
+    pub(crate) fn orphans(&self, disk: &dyn Disk) -> Result<Vec<String>> {
+        let live: Vec<String> = self.files().map(|(id, kind)| id.name(kind)).collect();
+        let mut names = disk.list().in_file("the folder")?;
+        names.retain(|name| FileId::of(name).is_some() && !live.contains(name));
+        Ok(names)
     }
 
     /// Every immutable file, with its kind.

@@ -27,6 +27,10 @@ pub(crate) fn scan<'a>(run: &'a Blob, prefix: &[u8], start: &[u8]) -> Result<Cha
     Ok(Box::new(entries.map_ok(|(key, stored)| (key, value(stored)))))
 }
 
+pub(crate) fn remains(run: &Blob) -> Result<impl Iterator<Item = Result<Change<'_>>>> {
+    Ok(SortedMap::remains(run)?.map_ok(|(key, stored)| (key, value(stored))))
+}
+
 /// The newest change of each key, in key order. `layers` come newest first.
 pub(crate) fn overlay<'a>(layers: Vec<Changes<'a>>) -> impl Iterator<Item = Result<Change<'a>>> {
     let aged = layers.into_iter().enumerate().map(|(age, layer)| layer.map(move |it| (it, age)));

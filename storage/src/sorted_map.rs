@@ -50,6 +50,14 @@ impl<'a> SortedMap<'a> {
         Ok(Self { entries: blob.section(section)?, places: blob.section(section + 1)? })
     }
 
+    /// Each entry of the map in a damaged blob's first sections, or why it cannot be read.
+    pub(crate) fn remains(
+        blob: &'a Blob,
+    ) -> Result<impl Iterator<Item = Result<(&'a [u8], &'a [u8])>>> {
+        let map = Self { entries: blob.remains_of(0)?, places: blob.remains_of(1)? };
+        Ok((0..map.count()).map(move |index| map.entry(index)))
+    }
+
     /// How many entries there are.
     pub fn count(&self) -> usize {
         self.places.count::<u64>().saturating_sub(1)

@@ -1,6 +1,5 @@
 //! One process's handle on a store: following the log, and handing out locks and files.
 
-use std::hash::{BuildHasher, RandomState};
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -11,24 +10,26 @@ use crate::blob::BlobWriter;
 use crate::control::{Control, Counter};
 use crate::disk::{Disk, LockGuard, LockMode};
 use crate::error::{Error, InFile, Result};
-use crate::log::{Log, Next};
+use crate::log::Log;
 use crate::manifest::{self, FileId, Manifest};
 use crate::runs;
 use crate::version::Version;
 use crate::writer::Writer;
 
 /// Held for one commit. Taken last.
-const WRITE_LOCK: &str = "write.lock";
+pub(crate) const WRITE_LOCK: &str = "write.lock";
 /// Held while merging. Taken first.
-const UPKEEP_LOCK: &str = "upkeep.lock";
+pub(crate) const UPKEEP_LOCK: &str = "upkeep.lock";
 /// Shared by everyone with files that no manifest names yet.
-const STAGING_LOCK: &str = "staging.lock";
+pub(crate) const STAGING_LOCK: &str = "staging.lock";
 
 pub(crate) struct Current {
     pub(crate) version: Arc<Version>,
     /// The shared words as they were before `version` was read.
     pub(crate) changes: u64,
     manifest: Option<u64>,
+    /// Whether the log had debris, or frames that outlived a lost one, when the store was opened.
+    needs_clearing: bool,
 }
 
 /// An open store. Any number of threads and processes may have it open at once.
@@ -44,35 +45,27 @@ impl Storage {
     /// Makes an empty store, unless there is one. Says whether it did.
     pub fn create(disk: &dyn Disk, settings: Vec<u8>) -> Result<bool> {
         let _lock = disk.lock(WRITE_LOCK, LockMode::Exclusive).in_file(WRITE_LOCK)?;
-        let names = disk.list().in_file("the folder")?;
-        if names.iter().any(|name| name == manifest::NAME) {
-            return Ok(false);
+        match Manifest::read(disk) {
+            Err(Error::Missing) => {}
+            found => return found.map(|_| false),
         }
-        let log = FileId(1);
-        // An unfinished creation leaves only an empty first log.
-        let has_data = |name: &String| match FileId::of(name) {
-            Some(id) if id == log => {
-                disk.map(name).is_ok_and(|bytes| (*bytes).as_ref().iter().any(|&byte| byte != 0))
-            }
-            other => other.is_some(),
-        };
-        if names.iter().any(has_data) {
-            return Err(Error::damaged(manifest::NAME, "it is missing, but its files are here"));
-        }
-        Log::create(disk, log)?;
-        let salt = RandomState::new().hash_one(());
-        let (runs, segments) = Default::default();
-        Manifest { sequence: 1, salt, next_id: 1, log, runs, segments, settings, next_file: 2 }
-            .prepare(disk)?;
-        Manifest::replace(disk)?;
+        let control = Control::open(disk)?;
+        Log::create(disk, manifest::FIRST_LOG)?;
+        Manifest { settings, ..Manifest::empty() }.prepare(disk)?;
+        Manifest::replace(disk, &control)?;
         Ok(true)
     }
 
     /// Opens a store and recovers its log. Fails with [`Error::Missing`] if there is none.
     pub fn open(disk: Arc<dyn Disk>) -> Result<Self> {
         let version = load(&*disk, None)?;
-        let control = Control(disk.shared_words().in_file("control")?);
-        let current = Current { version: Arc::new(version), changes: 0, manifest: None };
+        let control = Control::open(&*disk)?;
+        let current = Current {
+            version: Arc::new(version),
+            changes: 0,
+            manifest: None,
+            needs_clearing: false,
+        };
         let storage = Self {
             disk,
             control,
@@ -82,7 +75,9 @@ impl Storage {
         };
         // A writer may have died before announcing what we are about to read.
         storage.control.announce();
-        storage.catch_up(&mut storage.current.write(), true)?;
+        let mut current = storage.current.write();
+        current.needs_clearing = storage.catch_up(&mut current, true)?;
+        drop(current);
         Ok(storage)
     }
 
@@ -155,20 +150,19 @@ impl Storage {
     pub fn remove_orphans(&self, wait: bool) -> Result<()> {
         let Some(_lock) = self.lock_if(STAGING_LOCK, wait)? else { return Ok(()) };
         let writer = self.writer()?;
-        let manifest = &writer.version().files.manifest;
-        let live: Vec<String> = manifest.files().map(|(id, kind)| id.name(kind)).collect();
-        let mut names = self.disk.list().in_file("the folder")?;
-        names.retain(|name| FileId::of(name).is_some() && !live.contains(name));
+        let names = writer.version().files.manifest.orphans(&*self.disk)?;
         names.iter().try_for_each(|name| self.disk.remove(name).in_file(name))?;
         if wait { self.disk.sync_names().in_file("the folder") } else { Ok(()) }
     }
 
-    /// Reads the manifest, the log and every block of every file afresh. Returns what is wrong.
-    pub fn verify(&self) -> Vec<Error> {
-        match Self::open(self.disk.clone()).and_then(|fresh| fresh.version()) {
-            Ok(version) => version.blobs().filter_map(|blob| blob.verify().err()).collect(),
-            Err(error) => vec![error],
-        }
+    /// The folder that the store is in.
+    pub fn disk(&self) -> &dyn Disk {
+        &*self.disk
+    }
+
+    /// The same for a store and its copies, and for no other.
+    pub fn identity(&self) -> u64 {
+        self.current.read().version.files.manifest.salt
     }
 
     /// False once a sync has failed.
@@ -193,12 +187,16 @@ impl Storage {
             return Err(Error::SyncFailed);
         }
         let (newest, written) = self.current.read().version.log();
-        // A log is replaced only once all it held is durable elsewhere.
-        if newest != log.id || self.control.synced(log.id) >= end {
+        let synced = self.control.synced(log.id);
+        if synced >= end {
             return Ok(());
         }
-        log.sync().inspect_err(|_| self.sync_failed.store(true, SeqCst))?;
-        self.control.set_synced(log.id, written);
+        // A replaced log is synced too: the manifest that replaced it may not be durable yet.
+        let end = if newest == log.id { written } else { end };
+        log.sync(synced..end).inspect_err(|_| self.sync_failed.store(true, SeqCst))?;
+        if newest == log.id {
+            self.control.set_synced(log.id, end);
+        }
         Ok(())
     }
 
@@ -234,8 +232,9 @@ impl Storage {
         let before = current.version.log();
         let debris = self.catch_up(&mut current, false)?;
         let version = current.version.clone();
-        if debris {
+        if debris || current.needs_clearing {
             version.files.log.clear_from(version.position.offset)?;
+            current.needs_clearing = false;
         }
         if interrupted || version.log() != before {
             self.announce(&mut current);
@@ -255,28 +254,9 @@ impl Storage {
             current.version = Arc::new(load(&*self.disk, Some(&current.version))?);
             current.manifest = manifest;
         }
-        let log = current.version.files.log.clone();
-        let mut known_durable = false;
-        let debris = loop {
-            let at = current.version.position;
-            let next = log.next(at)?;
-            if let Next::Frame(body, end) = next {
-                Arc::make_mut(&mut current.version).apply(&body, end)?;
-                known_durable = false;
-                continue;
-            }
-            if known_durable {
-                let detail = format!("the committed batch at byte {} is unreadable", at.offset);
-                return Err(Error::damaged(&log.name, detail));
-            }
-            let debris = matches!(next, Next::Debris);
-            // A writer may have finished the frame since we looked, so look once more.
-            known_durable = self.control.synced(log.id) > at.offset
-                || ((debris || thorough) && log.was_synced_past(at.offset)?);
-            if !known_durable {
-                break debris;
-            }
-        };
+        let (log, at) = (current.version.files.log.clone(), current.version.position);
+        let apply = |body: &[u8], end| Arc::make_mut(&mut current.version).apply(body, end);
+        let debris = log.follow(at, thorough, || self.control.synced(log.id), apply)?;
         current.changes = changes;
         Ok(debris)
     }
@@ -291,7 +271,7 @@ fn load(disk: &dyn Disk, previous: Option<&Version>) -> Result<Version> {
             Err(error) if error.is_not_found() => {
                 manifest = Manifest::read(disk)?;
                 if manifest.sequence == sequence {
-                    return Err(error);
+                    return Err(error.missing_is_damage());
                 }
             }
             opened => return opened,

@@ -70,6 +70,13 @@ impl Version {
         })
     }
 
+    /// With further table entries, which are in no file.
+    pub(crate) fn with(mut self, entries: impl Iterator<Item = (Vec<u8>, Vec<u8>)>) -> Self {
+        self.recent
+            .extend(entries.map(|(key, value)| (Arc::<[u8]>::from(key), Some(value.into()))));
+        self
+    }
+
     /// The one way a batch takes effect, whether just written or recovered.
     pub(crate) fn apply(&mut self, body: &[u8], end: Position) -> Result<()> {
         let (next_id, ops) = batch::decode(body)

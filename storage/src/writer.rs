@@ -117,11 +117,9 @@ impl<'a> Writer<'a> {
         manifest.next_id = self.next_id();
         manifest.next_file = storage.allocate_file().0;
         manifest.prepare(disk)?;
-        storage.control.begin_manifest();
-        Manifest::replace(disk).inspect_err(|_| storage.sync_failed.store(true, SeqCst))?;
-        storage.control.end_manifest();
-        storage.control.announce();
-        self.version = storage.version()?;
+        let installed = Manifest::replace(disk, &storage.control).and_then(|()| storage.version());
+        // Nothing may be appended to a log that is perhaps replaced.
+        self.version = installed.inspect_err(|_| storage.sync_failed.store(true, SeqCst))?;
         for (id, kind) in old.files.manifest.files() {
             if manifest.files().all(|live| live.0 != id) {
                 // What cannot be removed now is an orphan for later.

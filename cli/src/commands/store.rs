@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use clap::Args;
 use indicatif::DecimalBytes;
-use lazaretto::{Error, ModelSpec, Options, Policy, Stats, Verified};
+use lazaretto::{Lazaretto, ModelSpec, Options, Policy, Stats};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
-use crate::show::{fields, list, plural};
+use crate::show::{fields, inert, list, plural};
 
 fn read_policy(path: &Path) -> Result<Policy> {
     let in_file = |error: &dyn std::error::Error| anyhow!("{}: {error}", path.display());
@@ -94,15 +94,13 @@ pub fn stats(context: &Context) -> Result<Exit> {
 }
 
 pub fn verify(context: &Context) -> Result<Exit> {
-    let verified = match context.open().and_then(|store| Ok(store.verify()?)) {
-        Err(error) if matches!(error.downcast_ref(), Some(Error::Damaged(_))) => {
-            Verified { ok: false, records: 0, problems: vec![error.to_string()] }
-        }
-        other => other?,
-    };
+    let verified = Lazaretto::verify_folder(context.folder()?)?;
     context.answer(&verified, |it| match it.ok {
         true => format!("{} read, and nothing is damaged", plural(it.records, "record")),
-        false => it.problems.join("\n"),
+        false => format!(
+            "{}\n`lazaretto doctor --dry-run` says what a repair would save.",
+            inert(&it.problems.join("\n"))
+        ),
     })?;
     Ok(if verified.ok { Exit::Done } else { Exit::Denied })
 }

@@ -1,6 +1,8 @@
 //! The facade: checks a caller, takes a snapshot, runs one operation, and commits.
 
 mod audit;
+mod backup;
+mod doctor;
 mod engine;
 mod gates;
 mod incidents;
@@ -18,6 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use self::audit::Journal;
+pub use self::doctor::Doctor;
 use self::engine::Engine;
 pub use self::gates::Guard;
 pub use self::incidents::Incidents;
@@ -142,9 +145,10 @@ impl Lazaretto {
         guarded(|| whole_store::reembed(&self.engine, request))
     }
 
-    /// Writes a compact, sealed copy of the store to a new folder. It opens without any write.
+    /// Writes a compact, verified and sealed copy of the store to a new folder. It opens without
+    /// any write, and is a backup: see [`Self::restore_backup`].
     pub fn archive(&self, folder: impl AsRef<Path>) -> Result<()> {
-        guarded(|| whole_store::archive(&self.engine, folder.as_ref()))
+        guarded(|| backup::archive(&self.engine, folder.as_ref()))
     }
 
     /// Stores files and folders as documents, searchable by text on return.
@@ -285,8 +289,7 @@ impl Lazaretto {
 
     /// Reads every byte and every record, and names what is damaged.
     pub fn verify(&self) -> Result<Verified> {
-        let (records, problems) = guarded(|| self.engine.store.verify())?;
-        Ok(Verified { ok: problems.is_empty(), records, problems })
+        guarded(|| self.engine.store.verify())
     }
 
     /// Rewrites the store without what is forgotten or past its retention.

@@ -55,6 +55,11 @@ impl Options {
         Self { embedder: Some(embedder), ..Self::default() }
     }
 
+    /// For a short visit to a store that is there.
+    pub(super) fn for_upkeep() -> Self {
+        Self { create: false, background: false, ..Self::default() }
+    }
+
     /// Opens the store in `folder`.
     pub fn open(self, folder: impl AsRef<Path>) -> Result<Lazaretto> {
         let folder = folder.as_ref();

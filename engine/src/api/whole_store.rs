@@ -1,14 +1,12 @@
-//! Work on a store as a whole: a change of model, and a sealed copy.
+//! Work on a store as a whole: finding its disk, and a change of model.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use lazaretto_embed::ModelSpec;
-use lazaretto_storage::disk::{Disk, OsDisk};
+use lazaretto_storage::disk::OsDisk;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Options;
 use super::engine::Engine;
 use crate::model::limits::{DIMENSIONS, check_size};
 use crate::model::{Error, Result};
@@ -16,7 +14,7 @@ use crate::schema::tables::Settings;
 use crate::store::{Snapshot, Urgency};
 
 /// A store with a file of this name is opened without any write.
-const SEAL: &str = "sealed";
+pub(super) const SEAL: &str = "sealed";
 
 /// A change of model.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -30,30 +28,6 @@ pub struct Reembed {
 
 pub(super) fn disk(folder: &Path) -> std::io::Result<OsDisk> {
     if folder.join(SEAL).exists() { OsDisk::read_only(folder) } else { OsDisk::new(folder) }
-}
-
-/// Copies the store, compacts the copy and seals it, beside `folder`; then gives it that name.
-pub(super) fn archive(engine: &Engine, folder: &Path) -> Result<()> {
-    let failed = |cause| Error::file(folder, cause);
-    if folder.exists() && folder.read_dir().map_err(failed)?.next().is_some() {
-        return Err(Error::file(folder, "it is not empty; an archive needs a folder of its own"));
-    }
-    let parent = std::path::absolute(folder).map_err(failed)?.with_file_name("");
-    std::fs::create_dir_all(&parent).map_err(failed)?;
-    let scratch = tempfile::tempdir_in(&parent).map_err(failed)?;
-    let draft = scratch.path().join("archive");
-    let copy = Arc::new(OsDisk::new(&draft).map_err(failed)?);
-    copy.create_folder().map_err(failed)?;
-    engine.flush_receipts();
-    engine.store.copy_to(&*copy)?;
-    let options = Options { create: false, background: false, ..Options::default() };
-    options.open_on(copy.clone())?.compact()?;
-    copy.create(SEAL)
-        .and_then(|seal| seal.sync())
-        .and_then(|()| copy.sync_names())
-        .map_err(failed)?;
-    std::fs::rename(&draft, folder).map_err(failed)?;
-    OsDisk::new(&parent).and_then(|parent| parent.sync_names()).map_err(failed)
 }
 
 fn has_callers_vectors(snapshot: &Snapshot, embedder: &ModelSpec) -> bool {

@@ -2,6 +2,7 @@
 
 mod chain;
 mod events;
+mod mend;
 mod notes;
 mod verify;
 
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use self::chain::{append, head_hash, is_overgrown, random, tenants, trim};
 pub(crate) use self::events::{Follower, Session, event, events, query, session_of};
+pub(crate) use self::mend::mend_heads;
 pub(crate) use self::notes::{note_bulk, note_hold, note_policy, note_review, note_write};
 pub(crate) use self::verify::verify;
 pub use self::verify::verify_events;

@@ -20,9 +20,9 @@ const LEVEL: i32 = -3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct BlockStart {
-    offset: u64,
-    first_row: u32,
+pub(super) struct BlockStart {
+    pub(super) offset: u64,
+    pub(super) first_row: u32,
     unpacked_bytes: u32,
 }
 
@@ -88,6 +88,13 @@ impl BodyWriter {
     }
 }
 
+pub(super) fn bodies_in(mut block: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let length = u32::from_le_bytes(block.split_off(..4)?.try_into().ok()?);
+        block.split_off(..length as usize)
+    })
+}
+
 /// Reads rows, keeping the last block unpacked.
 pub(super) struct BodyReader<'a> {
     blob: &'a Blob,
@@ -105,12 +112,7 @@ impl<'a> BodyReader<'a> {
         if !self.rows.contains(&row) {
             self.unpack_block_of(row)?;
         }
-        let mut rest = &self.block[..];
-        let mut bodies = std::iter::from_fn(|| {
-            let length = u32::from_le_bytes(rest.split_off(..4)?.try_into().ok()?);
-            rest.split_off(..length as usize)
-        });
-        let body = bodies.nth(row.wrapping_sub(self.rows.start) as usize);
+        let body = bodies_in(&self.block).nth(row.wrapping_sub(self.rows.start) as usize);
         decode(body.ok_or_else(|| self.blob.damaged("a row is missing from its block"))?)
     }
 

@@ -49,6 +49,16 @@ impl Store {
         self.storage.is_read_only()
     }
 
+    pub(crate) fn disk(&self) -> &dyn Disk {
+        self.storage.disk()
+    }
+
+    /// The same for a store and its copies, and for no other.
+    pub(crate) fn identity(&self) -> String {
+        // Not the salt itself, which keeps stored text from imitating the log's frames.
+        blake3::hash(&self.storage.identity().to_le_bytes()).to_hex()[..16].into()
+    }
+
     pub(crate) fn copy_to(&self, target: &dyn Disk) -> Result<()> {
         Ok(self.storage.copy_to(target)?)
     }
@@ -93,7 +103,14 @@ impl Store {
         fill: impl FnOnce(&mut Txn) -> Result<T>,
     ) -> Result<T> {
         let mut txn = self.begin(&writer)?;
-        let reply = fill(&mut txn)?;
+        let reply = match fill(&mut txn) {
+            Err(refusal) if urgency != Urgency::Unsynced => {
+                // A refusal such as "no such record" may rest on a dead writer's unsynced batch.
+                writer.unlock().sync()?;
+                return Err(refusal);
+            }
+            filled => filled?,
+        };
         let counters = txn.counters;
         if (counters.generation, counters.dimensions) != (txn.generation(), txn.dimensions()) {
             txn.put(tables::counters(), &counters);

@@ -160,30 +160,6 @@ impl Store {
         Ok(self.storage.remove_orphans(true)?)
     }
 
-    /// Checks every block, then reads every row. Returns the rows read and what is wrong.
-    pub(crate) fn verify(&self) -> Result<(u64, Vec<String>)> {
-        let problems = self.storage.verify();
-        if !problems.is_empty() {
-            return Ok((0, problems.iter().map(ToString::to_string).collect()));
-        }
-        let (snapshot, mut records, mut problems) = (self.snapshot()?, 0, Vec::new());
-        for segment in snapshot.segments()?.iter() {
-            let (flags, mut bodies) = (segment.flags(&snapshot)?, segment.bodies());
-            for number in 0..segment.row_count() {
-                let (row, cell) = (bodies.row(number)?, segment.cell(number)?);
-                let expected =
-                    super::flags::of_state(row.revision, &snapshot.state(row.record.id)?);
-                let found = flags.as_ref().map_or([false; 4], |flags| flags.of_row(number));
-                if cell.record() != row.record.id || expected != found {
-                    problems
-                        .push(format!("{}: the index disagrees with the record", row.record.id));
-                }
-                records += u64::from(!expected[1] && row.class != Class::Observation);
-            }
-        }
-        Ok((records, problems))
-    }
-
     fn seal_log(&self) -> Result<()> {
         let mut writer = self.storage.writer()?;
         let txn = self.begin(&writer)?;

@@ -29,6 +29,17 @@ impl VectorFile {
         Ok(Self { file: Guarded(blob), dimensions: dimensions as usize, waiting })
     }
 
+    /// Of a damaged file, which may have lost its own note of the dimensions.
+    pub(super) fn remains(blob: Arc<Blob>, dimensions: Option<usize>) -> Option<Self> {
+        let own = blob.remains_of(3).and_then(|section| section.item::<u64>(0)).ok();
+        let dimensions = own.map(|it| it as usize).or(dimensions)?;
+        Some(Self { file: Guarded(blob), dimensions, waiting: 0 })
+    }
+
+    pub(super) fn row_count(&self) -> Option<usize> {
+        Some(self.blob().remains_of(2).ok()?.count::<Scale>())
+    }
+
     pub(super) fn blob(&self) -> &Arc<Blob> {
         &self.file.0
     }

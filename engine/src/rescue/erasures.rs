@@ -1,0 +1,194 @@
+//! Carries what a store has forgotten and holds over to an older copy of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::mend::drop_grants;
+use crate::model::{BatchId, Caller, Error, Hold, HoldId, RecordId, Result, Selector};
+use crate::policy::Policy;
+use crate::schema::ledger::{self, Content};
+use crate::schema::tables::{self, last_number};
+use crate::store::{Snapshot, Store, Txn};
+use crate::{journal, repair, status};
+
+/// All that a store has ever forgotten, and the holds in force. It has no record's text.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Erasures {
+    store: String,
+    /// The store's generation when this was listed.
+    pub generation: u64,
+    pub(crate) next_id: u64,
+    forgotten: Numbers,
+    /// By tenant: the journal's events that went with their subjects.
+    erased_events: BTreeMap<String, Numbers>,
+    holds: Vec<InForce>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct InForce {
+    id: HoldId,
+    by: Caller,
+    reason: String,
+    source: Option<String>,
+    batch: Option<BatchId>,
+    records: Vec<RecordId>,
+}
+
+/// The first and last number of each stretch, ascending.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Numbers(Vec<[u64; 2]>);
+
+impl Numbers {
+    fn push(&mut self, number: u64) {
+        match self.0.last_mut() {
+            Some([_, last]) if *last + 1 == number => *last = number,
+            _ => self.0.push([number; 2]),
+        }
+    }
+
+    fn contains(&self, number: u64) -> bool {
+        self.0.get(self.0.partition_point(|it| it[1] < number)).is_some_and(|it| it[0] <= number)
+    }
+}
+
+/// A store that was made from a backup.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Recovered {
+    /// How many records it has.
+    pub records: u64,
+    /// How many of the backup's records have been forgotten since, and were left out.
+    pub forgotten: u64,
+    /// The holds that were placed since, and are in force here too.
+    pub holds: Vec<HoldId>,
+}
+
+fn whole(tenant: &str) -> Caller {
+    Caller { tenant: Some(tenant.into()), ..Caller::default() }
+}
+
+impl Erasures {
+    pub(crate) fn of(store: &Store) -> Result<Self> {
+        let snapshot = store.snapshot()?;
+        let (mut forgotten, mut erased_events, mut holds) =
+            (Numbers::default(), BTreeMap::<_, Numbers>::new(), Vec::new());
+        for entry in snapshot.scan(&tables::states())? {
+            let (key, state) = entry?;
+            state.forgotten.inspect(|_| forgotten.push(last_number(key)));
+        }
+        for tenant in journal::tenants(&snapshot)? {
+            for entry in snapshot.scan(&ledger::links(&tenant))? {
+                let (key, link) = entry?;
+                if matches!(link.content, Content::Erased) {
+                    erased_events.entry(tenant.clone()).or_default().push(last_number(key));
+                }
+            }
+            for hold in snapshot.values(&tables::holds(&tenant))? {
+                if let Hold { id, by, reason, source, batch, lifted: None, .. } = hold {
+                    let records = snapshot.ids(&tables::members(id))?;
+                    holds.push(InForce { id, by, reason, source, batch, records });
+                }
+            }
+        }
+        let (generation, next_id) = (snapshot.generation(), store.allocate(0));
+        Ok(Self { store: store.identity(), generation, next_id, forgotten, erased_events, holds })
+    }
+
+    pub(crate) fn check_are_of(&self, backup: &Store) -> Result<()> {
+        if self.store != backup.identity() {
+            return Err(Error::invalid("erasures", "they are of another store than the backup"));
+        }
+        if self.generation < backup.snapshot()?.generation() {
+            return Err(Error::invalid("erasures", "they were listed before the backup was made"));
+        }
+        Ok(())
+    }
+
+    /// Without `erasures`, this only ends the grants, which may have been revoked since.
+    pub(crate) fn apply(
+        erasures: Option<&Self>,
+        txn: &mut Txn,
+        policy: &Policy,
+    ) -> Result<Recovered> {
+        let mut recovered = Recovered::default();
+        drop_grants(txn)?;
+        let Some(erasures) = erasures else { return Ok(recovered) };
+        // Holds come first: forgetting a held record leaves what it displaced in use.
+        for hold in &erasures.holds {
+            recovered.holds.extend(hold.place(txn, policy)?);
+        }
+        for tenant in txn.tenants()?.into_iter().map(String::from).collect::<Vec<_>>() {
+            let mut ids = Vec::new();
+            for view in txn.stored(&tenant, None)? {
+                for row in view.mask().rows() {
+                    let id = view.shard.cell(row)?.record();
+                    ids.extend(erasures.forgotten.contains(id.0).then_some(id));
+                }
+            }
+            if !ids.is_empty() {
+                let selector = Selector { ids, ..Selector::default() };
+                let gone = repair::forget(txn, &whole(&tenant), &selector)?.affected;
+                recovered.forgotten += gone.direct + gone.derived;
+            }
+        }
+        Ok(recovered)
+    }
+
+    /// The list names no subject, so they are known by their events: all of them are erased, in the
+    /// tenant or in one project. Call once [`Self::apply`] is committed.
+    pub(crate) fn forget_subjects(&self, txn: &mut Txn) -> Result<()> {
+        for (tenant, erased) in &self.erased_events {
+            for (subject, project) in subjects(txn, tenant, erased)? {
+                let caller = Caller { project, ..whole(tenant) };
+                let selector = Selector { subject: Some(subject), ..Selector::default() };
+                if status::preview(txn, &caller, &selector)?.direct == 0 {
+                    repair::forget(txn, &caller, &selector)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn subjects(
+    snapshot: &Snapshot,
+    tenant: &str,
+    erased: &Numbers,
+) -> Result<Vec<(String, Option<String>)>> {
+    let [mut gone, mut kept] = [BTreeSet::new(), BTreeSet::new()];
+    for event in journal::events(snapshot, &whole(tenant), None)? {
+        let event = event?;
+        let Caller { user, project, .. } = event.entry.caller;
+        let set = if erased.contains(event.id.0) { &mut gone } else { &mut kept };
+        for name in [user, event.entry.by].into_iter().flatten() {
+            set.extend([(name.clone(), None), (name, project.clone())]);
+        }
+    }
+    Ok(gone.difference(&kept).cloned().collect())
+}
+
+impl InForce {
+    /// Returns the hold, unless the backup has it already or nothing that it covers.
+    fn place(&self, txn: &mut Txn, policy: &Policy) -> Result<Option<HoldId>> {
+        let mut ids = Vec::new();
+        for &id in &self.records {
+            // Any that its placer could not name derive from those that they could.
+            match status::show(txn, &self.by, id, true) {
+                Err(Error::NotFound { .. }) => {}
+                found => ids.push(found?.record.id),
+            }
+        }
+        let selector =
+            Selector { ids, source: self.source.clone(), batch: self.batch, ..Selector::default() };
+        let known = txn.get(&tables::holds(self.by.tenant_name()).number(self.id.0))?;
+        if known.is_some() || selector == Selector::default() {
+            return Ok(None);
+        }
+        Ok(Some(
+            repair::quarantine(txn, &self.by, policy, &selector, &self.reason, self.id.0)?.hold,
+        ))
+    }
+}
