@@ -7,4 +7,5 @@ mod http;
 mod limits;
 mod processes;
 mod repair;
+mod rescue;
 mod shell;

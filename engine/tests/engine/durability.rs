@@ -3,11 +3,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use lazaretto::disk::SimDisk;
+use lazaretto::disk::{Fault, SimDisk};
 use lazaretto::{Error, Lazaretto, List, Options, Recall, Remember, Selector};
 use serde_json::json;
 
 use crate::support::{anyone, import, options, raw, texts};
+
+fn open(disk: &SimDisk) -> Lazaretto {
+    options("none", "").open_on(Arc::new(disk.clone())).unwrap()
+}
 
 fn copy(from: &Path, to: &Path) {
     for file in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
@@ -88,17 +92,34 @@ fn damage_in_the_log_is_not_taken_for_a_torn_tail_after_power_loss() {
 }
 
 #[test]
+fn a_control_file_of_garbage_changes_no_answer_and_no_id() {
+    for garbage in [vec![0xFF; 4096], vec![0x55; 4096], vec![0xFF; 20]] {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |text| options("none", "").open(&folder).unwrap().remember(&anyone(), text);
+        write("first note").unwrap();
+        std::fs::write(folder.path().join("control"), garbage).unwrap();
+        assert_eq!(write("second note").unwrap().id.to_string(), "m2");
+        let store = Lazaretto::open(&folder).unwrap();
+        store.compact().unwrap();
+        assert_eq!(texts(&store, &anyone(), raw("note")).len(), 2);
+    }
+}
+
+#[test]
 fn a_store_that_lost_its_manifest_is_not_started_afresh() {
     let folder = tempfile::tempdir().unwrap();
     options("none", "").open(&folder).unwrap().remember(&anyone(), "a note").unwrap();
     std::fs::remove_file(folder.path().join("manifest")).unwrap();
-    assert!(matches!(Lazaretto::open(&folder), Err(Error::Damaged(_))));
+    for create in [false, true] {
+        let opened = Options { create, ..Options::default() }.open(&folder);
+        assert!(matches!(opened, Err(Error::Damaged(_))));
+    }
 }
 
 #[test]
 fn quarantine_and_recall_work_on_a_full_disk() {
     let disk = SimDisk::default();
-    let store = options("none", "").open_on(Arc::new(disk.clone())).unwrap();
+    let store = open(&disk);
     let first = store.remember(&anyone(), "the planted note").unwrap().id;
     disk.set_full(true);
     let written =
@@ -107,7 +128,7 @@ fn quarantine_and_recall_work_on_a_full_disk() {
     (0..2000).for_each(|_| assert_eq!(texts(&store, &anyone(), "planted"), ["the planted note"]));
 
     store.quarantine(&anyone(), &first.into(), "a test").unwrap();
-    let after = options("none", "").open_on(Arc::new(disk.after_power_loss(0))).unwrap();
+    let after = open(&disk.after_power_loss(0));
     assert_eq!(
         (texts(&after, &anyone(), "planted").len(), after.stats(None).unwrap().records),
         (0, written as u64 + 1)
@@ -117,12 +138,60 @@ fn quarantine_and_recall_work_on_a_full_disk() {
 #[test]
 fn after_a_failed_sync_writes_are_refused() {
     let disk = SimDisk::default();
-    let store = options("none", "").open_on(Arc::new(disk.clone())).unwrap();
+    let store = open(&disk);
     disk.fail_after(1);
     assert!(store.remember(&anyone(), "one").is_err());
     disk.fail_after(u64::MAX);
     assert!(store.remember(&anyone(), "two").unwrap_err().to_string().contains("reopened"));
-    options("none", "").open_on(Arc::new(disk)).unwrap().remember(&anyone(), "three").unwrap();
+    open(&disk).remember(&anyone(), "three").unwrap();
+}
+
+#[test]
+fn what_a_failed_sync_dropped_does_not_take_later_writes_with_it() {
+    for (step, seed) in (0..4).flat_map(|step| (0..8).map(move |seed| (step, seed))) {
+        let disk = SimDisk::default();
+        let failing = open(&disk);
+        disk.inject(Fault::Error, step, seed);
+        let _ = failing.remember(&anyone(), "long ".repeat(1000));
+        disk.fail_after(u64::MAX);
+        open(&disk).remember(&anyone(), "acknowledged").unwrap();
+        let after = open(&disk.after_power_loss(seed));
+        assert_eq!(texts(&after, &anyone(), raw("acknowledged")).len(), 1);
+    }
+}
+
+#[test]
+fn a_store_whose_creator_died_keeps_the_next_write() {
+    for step in 0.. {
+        let disk = SimDisk::default();
+        let creator = disk.for_another_process();
+        creator.fail_after(step);
+        let created = options("none", "").open_on(Arc::new(creator)).is_ok();
+        let unfinished = (0..4).map(|seed| disk.after_power_loss(seed));
+        for disk in unfinished.chain([disk.fork()]) {
+            open(&disk).remember(&anyone(), "acknowledged").unwrap();
+            for seed in 0..8 {
+                assert_eq!(open(&disk.after_power_loss(seed)).stats(None).unwrap().records, 1);
+            }
+        }
+        if created {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_record_that_forget_reports_as_gone_stays_gone() {
+    let disk = SimDisk::default();
+    let store = open(&disk);
+    let id = store.remember(&anyone(), "a note").unwrap().id;
+    let killed = disk.for_another_process();
+    killed.inject(Fault::DeathAfter, 0, 0);
+    assert!(open(&killed).forget(&anyone(), &id.into()).is_err());
+    assert!(matches!(store.forget(&anyone(), &id.into()), Err(Error::NotFound { .. })));
+    for seed in 0..8 {
+        assert_eq!(open(&disk.after_power_loss(seed)).stats(None).unwrap().records, 0);
+    }
 }
 
 #[test]

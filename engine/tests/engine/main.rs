@@ -1,13 +1,17 @@
 //! Tests of the engine through its public API.
 
 mod actions;
+mod backup;
 mod chunk;
+mod churn;
+mod damage;
 mod documents;
 mod durability;
 mod erasure;
 mod format;
 mod incidents;
 mod journal;
+mod kills;
 mod promises;
 mod read;
 mod recall_gate;

@@ -59,3 +59,8 @@ pub fn import(
         &Import { file: file.path().into(), trust_origins: true, ..Import::default() },
     )
 }
+
+/// How large a test is: `default`, unless the environment asks for a longer run.
+pub fn scale(variable: &str, default: u64) -> u64 {
+    std::env::var(variable).map_or(default, |count| count.parse().unwrap())
+}

@@ -1,6 +1,8 @@
 //! Promises 1, 2, 3, 5, 7 and 8: random operations on a store and on a plain model must agree,
 //! through merges, reopening and power loss. `LAZARETTO_SEEDS` runs more seeds.
 
+mod crashes;
+mod faults;
 mod model;
 mod volume;
 
@@ -15,8 +17,9 @@ use lazaretto::{
 };
 use serde_json::json;
 
+use self::faults::Faults;
 use self::model::{Memory, Model};
-use crate::support::{import, options, raw};
+use crate::support::{import, options, raw, scale};
 
 const ORIGINS: [(Channel, &str, u8); 8] = [
     (Channel::User, "user", 90),
@@ -38,6 +41,11 @@ struct Run {
     model: Model,
     /// Few values make records collide more.
     variety: usize,
+    /// The sizes to choose from.
+    imports: &'static [usize],
+    documents: tempfile::TempDir,
+    /// If set, each call is first tried with a fault at each of its steps.
+    faults: Option<Faults>,
 }
 
 fn open(disk: &SimDisk, policy: &str) -> [Lazaretto; 2] {
@@ -65,6 +73,9 @@ impl Run {
             disk,
             model: Model::default(),
             variety: [1, 3][seed as usize % 2],
+            imports: &[3, 20, 260],
+            documents: tempfile::tempdir().unwrap(),
+            faults: None,
         }
     }
 
@@ -145,7 +156,10 @@ impl Run {
 
     /// Runs `call`, perhaps cutting the power in it. Says whether it took effect: an acknowledged
     /// call must have, and any other must have wholly or not at all.
-    fn attempt<T>(&mut self, call: impl FnOnce(&Lazaretto) -> lazaretto::Result<T>) -> bool {
+    fn attempt<T>(&mut self, call: impl Fn(&Lazaretto) -> lazaretto::Result<T>) -> bool {
+        if let Some(faults) = &mut self.faults {
+            faults.strike_each_step(&self.disk, &call);
+        }
         let generation = |store: &Lazaretto| store.stats(None).unwrap().generation;
         let (before, cuts_power) = (generation(&self.stores[0]), self.random.u8(..5) == 0);
         if cuts_power {
@@ -202,13 +216,13 @@ impl Run {
             vector: Some(vector(&memory.text)),
             ..Remember::new(&memory.text).origin(channel, &memory.source)
         };
-        if self.attempt(|store| store.remember(&caller, request)) {
+        if self.attempt(|store| store.remember(&caller, request.clone())) {
             self.written(vec![memory]);
         }
     }
 
     fn import(&mut self) {
-        let (tenant, count) = (self.caller().tenant, self.random.choice([3, 20, 260]).unwrap());
+        let (tenant, count) = (self.caller().tenant, *self.random.choice(self.imports).unwrap());
         let (mut memories, mut lines) = (Vec::new(), Vec::new());
         for number in 0..count {
             let writer = Caller { tenant: tenant.clone(), ..self.caller() };
@@ -223,7 +237,7 @@ impl Run {
             }));
             memories.push(it);
         }
-        if self.attempt(|store| import(store, lines)) {
+        if self.attempt(|store| import(store, lines.clone())) {
             self.written(memories);
         }
     }
@@ -350,7 +364,7 @@ impl Run {
 }
 
 fn seeds(default: u64) -> std::ops::Range<u64> {
-    0..std::env::var("LAZARETTO_SEEDS").map_or(default, |seeds| seeds.parse().unwrap())
+    0..scale("LAZARETTO_SEEDS", default)
 }
 
 #[test]
