@@ -160,8 +160,8 @@ impl Storage {
         &*self.disk
     }
 
-    /// The same for a store and its copies, and for no other.
-    pub fn identity(&self) -> u64 {
+    /// A random number that a store shares with its copies.
+    pub fn salt(&self) -> u64 {
         self.current.read().version.files.manifest.salt
     }
 

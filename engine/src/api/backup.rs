@@ -10,6 +10,7 @@ use super::whole_store::SEAL;
 use super::{Lazaretto, Options, guarded};
 use crate::model::{Caller, Error, Result};
 use crate::rescue::{Erasures, Recovered};
+use crate::schema::tables;
 use crate::store::{self, LEAP, Urgency};
 
 /// Where a copy is made, within its folder, so that the folder may be a mount point.
@@ -67,6 +68,11 @@ pub(super) fn archive(engine: &Engine, folder: &Path) -> Result<()> {
     engine.flush_receipts();
     // In the copy, damage to the log's last frame would pass for a torn write.
     refuse_damage(store::damaged_files(engine.store.disk())?)?;
+    let identity = engine.store.identity()?;
+    engine.try_note(Urgency::Normal, |txn| {
+        txn.put(tables::identity(), &identity);
+        Ok(())
+    })?;
     copy(engine, folder, true, |_| Ok(()))
 }
 

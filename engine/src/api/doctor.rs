@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use lazaretto_embed::ModelSpec;
 use lazaretto_index::text::ANALYSER_VERSION;
-use lazaretto_storage::disk::{Disk, OsDisk};
+use lazaretto_storage::disk::Disk;
 
+use super::engine::check_analyser;
 use super::{Lazaretto, Options, backup, guarded, whole_store};
 use crate::model::{Error, Result, Time, Verified};
 use crate::rescue::{self, Diagnosis};
@@ -54,7 +55,7 @@ fn treat(
             .dimensions()
             .map_or(ModelSpec::None, |dimensions| ModelSpec::External { dimensions });
         diagnosis.losses.push(format!(
-            "manifest: the policy and the embedder; a repair sets the default policy and {embedder}"
+            "manifest: the policy and the embedder; a repair sets the default policy and the embedder {embedder}"
         ));
         Settings {
             analyser: ANALYSER_VERSION,
@@ -62,6 +63,7 @@ fn treat(
             policy: String::new(),
         }
     });
+    check_analyser(&settings)?;
     if keep.is_none() {
         return Ok(diagnosis);
     }
@@ -101,7 +103,7 @@ impl Lazaretto {
             };
             let path = request.keep.clone().map_or_else(beside, Ok);
             let path = path.map_err(|cause: std::io::Error| Error::file(folder, cause))?;
-            let disk: OsDisk = backup::empty_folder(&path)?;
+            let disk = backup::empty_folder(&path)?;
             originals = Some(path);
             Ok(Arc::new(disk))
         };

@@ -13,6 +13,7 @@ use super::receipts::Deferred;
 use crate::journal;
 use crate::model::{Error, Progress, Result, Time};
 use crate::policy::Policy;
+use crate::schema::tables::Settings;
 use crate::store::{Retention, Snapshot, Store, Txn, Urgency};
 
 /// The store's settings, parsed.
@@ -45,20 +46,21 @@ pub(super) struct Engine {
     config: Mutex<Option<Arc<Config>>>,
 }
 
+pub(super) fn check_analyser(settings: &Settings) -> Result<()> {
+    let (found, supported) = (settings.analyser, ANALYSER_VERSION);
+    if found != supported {
+        return Err(lazaretto_storage::Error::NewerFormat { found, supported }.into());
+    }
+    Ok(())
+}
+
 impl Engine {
     pub(super) fn new(
         store: Store,
         embed_on_write: bool,
         on_progress: Option<OnProgress>,
     ) -> Result<Self> {
-        let analyser = store.snapshot()?.settings()?.analyser;
-        if analyser != ANALYSER_VERSION {
-            let newer = lazaretto_storage::Error::NewerFormat {
-                found: analyser,
-                supported: ANALYSER_VERSION,
-            };
-            return Err(newer.into());
-        }
+        check_analyser(&store.snapshot()?.settings()?)?;
         let (deferred, has_work, config) = Default::default();
         let models = Models::new(on_progress.clone());
         Ok(Self { store, models, deferred, embed_on_write, has_work, on_progress, config })

@@ -45,7 +45,7 @@ struct Numbers(Vec<[u64; 2]>);
 impl Numbers {
     fn push(&mut self, number: u64) {
         match self.0.last_mut() {
-            Some([_, last]) if *last + 1 == number => *last = number,
+            Some([_, last]) if *last + 1 >= number => *last = number,
             _ => self.0.push([number; 2]),
         }
     }
@@ -75,10 +75,7 @@ impl Erasures {
         let snapshot = store.snapshot()?;
         let (mut forgotten, mut erased_events, mut holds) =
             (Numbers::default(), BTreeMap::<_, Numbers>::new(), Vec::new());
-        for entry in snapshot.scan(&tables::states())? {
-            let (key, state) = entry?;
-            state.forgotten.inspect(|_| forgotten.push(last_number(key)));
-        }
+        snapshot.forgotten()?.into_iter().for_each(|id| forgotten.push(id.0));
         for tenant in journal::tenants(&snapshot)? {
             for entry in snapshot.scan(&ledger::links(&tenant))? {
                 let (key, link) = entry?;
@@ -94,11 +91,11 @@ impl Erasures {
             }
         }
         let (generation, next_id) = (snapshot.generation(), store.allocate(0));
-        Ok(Self { store: store.identity(), generation, next_id, forgotten, erased_events, holds })
+        Ok(Self { store: store.identity()?, generation, next_id, forgotten, erased_events, holds })
     }
 
     pub(crate) fn check_are_of(&self, backup: &Store) -> Result<()> {
-        if self.store != backup.identity() {
+        if self.store != backup.identity()? {
             return Err(Error::invalid("erasures", "they are of another store than the backup"));
         }
         if self.generation < backup.snapshot()?.generation() {

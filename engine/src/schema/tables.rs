@@ -118,6 +118,49 @@ pub(crate) fn states() -> Key<State> {
     Key::table(b's')
 }
 
+/// One page of the ids whose tombstones compaction has removed.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Erased([u64; 8]);
+
+impl Erased {
+    const IDS: u64 = 512;
+
+    pub(crate) fn key(id: RecordId) -> Key<Self> {
+        erased().number(id.0 / Self::IDS)
+    }
+
+    fn place(id: RecordId) -> (usize, u64) {
+        ((id.0 % Self::IDS / 64) as usize, 1 << (id.0 % 64))
+    }
+
+    pub(crate) fn contains(&self, id: RecordId) -> bool {
+        let (word, bit) = Self::place(id);
+        self.0[word] & bit != 0
+    }
+
+    pub(crate) fn with(mut self, id: RecordId) -> Self {
+        let (word, bit) = Self::place(id);
+        self.0[word] |= bit;
+        self
+    }
+
+    pub(crate) fn ids(self, page: u64) -> impl Iterator<Item = RecordId> {
+        let all = (0..Self::IDS).map(move |bit| RecordId(page * Self::IDS + bit));
+        all.filter(move |&id| self.contains(id))
+    }
+}
+
+/// By page.
+pub(crate) fn erased() -> Key<Erased> {
+    Key::table(b'J')
+}
+
+/// What ties a store to its backups. It derives from the manifest, and is kept here too from the
+/// first backup on, in case that is lost.
+pub(crate) fn identity() -> Key<String> {
+    Key::table(b'K')
+}
+
 /// By the number of a segment's row file: its flags as of the last seal.
 pub(crate) fn flags() -> Key<serde_bytes::ByteBuf> {
     Key::table(b'f')

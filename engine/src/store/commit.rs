@@ -54,9 +54,10 @@ impl Store {
     }
 
     /// The same for a store and its copies, and for no other.
-    pub(crate) fn identity(&self) -> String {
+    pub(crate) fn identity(&self) -> Result<String> {
         // Not the salt itself, which keeps stored text from imitating the log's frames.
-        blake3::hash(&self.storage.identity().to_le_bytes()).to_hex()[..16].into()
+        let of_salt = || blake3::hash(&self.storage.salt().to_le_bytes()).to_hex()[..16].into();
+        Ok(self.snapshot()?.get(&tables::identity())?.unwrap_or_else(of_salt))
     }
 
     pub(crate) fn copy_to(&self, target: &dyn Disk) -> Result<()> {

@@ -16,6 +16,7 @@ mod segment;
 mod segment_writer;
 mod shard;
 mod snapshot;
+mod tombstones;
 mod txn;
 mod upkeep;
 mod vectors;

@@ -155,6 +155,7 @@ impl Store {
                 self.merge(&snapshot, &group, retention)?;
             }
         }
+        self.fold_tombstones()?;
         self.seal_log()?;
         self.merge_runs(true, retention)?;
         Ok(self.storage.remove_orphans(true)?)

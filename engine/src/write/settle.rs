@@ -70,10 +70,10 @@ impl Entry {
             state.holds.extend(in_force.then_some(hold));
         }
         for &parent in &self.parents {
-            let of_parent = txn.state(parent)?;
-            if of_parent.forgotten.is_some() {
+            if txn.is_forgotten(parent)? {
                 return Err(Error::Conflict);
             }
+            let of_parent = txn.state(parent)?;
             state.holds.extend(of_parent.holds);
             if let Some(Review { stage, .. }) = of_parent.review {
                 hold_for_review(&mut state.review, stage.min(Stage::Held), "parent_not_approved");

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use lazaretto::{Audit, Caller, Channel, Erasures, Error, Lazaretto, Recall, Remember, Selector};
+use lazaretto::{
+    Audit, Caller, Channel, Doctor, Erasures, Error, Lazaretto, Recall, Remember, Selector,
+};
 
 use crate::support::{anyone, options, raw, say, texts};
 
@@ -95,6 +97,20 @@ fn a_restored_store_forgets_and_holds_what_the_live_one_has_since() {
     assert_eq!(texts(&store, &anyone(), raw("wrong")).len(), 1);
 
     assert_eq!(Lazaretto::restore_backup(&backup, &unerased, None).unwrap().records, 6);
+}
+
+#[test]
+fn a_store_that_lost_its_manifest_still_gives_its_erasures_to_a_backup() {
+    let root = tempfile::tempdir().unwrap();
+    let [live, backup, restored] = ["live", "backup", "restored"].map(|it| root.path().join(it));
+    let store = options("none", "").open(&live).unwrap();
+    let id = store.remember(&anyone(), "a note").unwrap().id;
+    store.archive(&backup).unwrap();
+    store.forget(&anyone(), &id.into()).unwrap();
+    std::fs::remove_file(live.join("manifest")).unwrap();
+    assert!(Lazaretto::doctor(&live, &Doctor::default()).unwrap().repaired);
+    let erasures = store.erasures().unwrap();
+    assert_eq!(Lazaretto::restore_backup(&backup, &restored, Some(&erasures)).unwrap().records, 0);
 }
 
 #[test]

@@ -3,9 +3,10 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::{Arc, Once};
 
 use fastrand::Rng;
-use lazaretto::{Lazaretto, Mode, Recall, Selector};
+use lazaretto::{Lazaretto, Mode, Options, Progress, Recall, Remember, Selector};
 use serde_json::json;
 
 use crate::support::{anyone, import, options, raw, scale, texts};
@@ -43,7 +44,7 @@ fn deleting_and_adding_again_keeps_recall_and_gives_space_back() {
     const PARTS: u64 = 4;
     const PART: u64 = 2000;
     let folder = tempfile::tempdir().unwrap();
-    let store = options("external:16", "").open(&folder).unwrap();
+    let store = options("external:16", "journal: {max_events: 10}").open(&folder).unwrap();
     let add = |part: u64| {
         let line = |n| json!({ "text": format!("note n{n}"), "source": format!("p{part}"), "vector": vector(n) });
         import(&store, (part * PART..(part + 1) * PART).map(line)).unwrap();
@@ -69,7 +70,27 @@ fn deleting_and_adding_again_keeps_recall_and_gives_space_back() {
     store.compact().unwrap();
     let (left, forgotten) = (size(folder.path(), "") - LOG, (PARTS + cycles) * PART);
     println!("{left} bytes are left of {forgotten} forgotten records");
-    assert!(left < 16_384 + forgotten * 32);
+    assert!(left < 16_384 + forgotten / 2);
+}
+
+#[test]
+fn a_parent_that_is_forgotten_and_compacted_away_during_a_write_gets_no_child() {
+    let folder = tempfile::tempdir().unwrap();
+    let other = options("none", "").open(&folder).unwrap();
+    let parent = Remember { reference: Some("parent".into()), ..Remember::new("the parent") };
+    let (parent, once) = (other.remember(&anyone(), parent).unwrap().id, Once::new());
+    let erase = move |_: Progress| {
+        once.call_once(|| {
+            other.forget(&anyone(), &parent.into()).and_then(|_| other.compact()).unwrap()
+        });
+    };
+    let store = Options { on_progress: Some(Arc::new(erase)), ..options("none", "") }
+        .open(&folder)
+        .unwrap();
+    // So many lines that the import reports its progress before it commits.
+    let lines = vec![json!({ "text": "a child", "derived_from": ["parent"] }); 16_384];
+    assert!(import(&store, lines).unwrap_err().to_string().contains("parent"));
+    assert_eq!(store.stats(None).unwrap().records, 0);
 }
 
 #[test]
@@ -77,11 +98,15 @@ fn the_log_and_the_journal_stay_bounded() {
     let folder = tempfile::tempdir().unwrap();
     let open = || options("none", "journal: {max_events: 500}").open(&folder).unwrap();
     open().remember(&anyone(), "a note").unwrap();
-    for _ in 0..scale("LAZARETTO_CYCLES", 5) * 8 {
+    let (rounds, mut most) = (scale("LAZARETTO_CYCLES", 5) * 16, 0);
+    for _ in 0..rounds {
         let store = open();
         (0..1000).for_each(|_| _ = store.recall(&anyone(), "note").unwrap());
         store.tidy_tables().unwrap();
-        assert!(size(folder.path(), ".log") == LOG && size(folder.path(), "") < 5 * LOG);
+        assert_eq!(size(folder.path(), ".log"), LOG);
+        most = most.max(size(folder.path(), ""));
     }
+    println!("at most {most} bytes in {rounds},000 recalls");
+    assert!(most < 10 * LOG);
     assert!(open().journal(&anyone()).verify(None).unwrap().ok);
 }

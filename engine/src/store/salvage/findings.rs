@@ -11,8 +11,9 @@ use crate::schema::tables::Key;
 use crate::schema::{Class, Row, decode};
 
 /// The tables by their letters, as their users know them.
-const CONTENTS: [(&[u8], &str); 10] = [
+const CONTENTS: [(&[u8], &str); 11] = [
     (b"sfhlmq", "statuses and holds"),
+    (b"J", "the list of what was ever forgotten"),
     (b"<>vp", "the order of versions"),
     (b"kcwW", "lineage and history"),
     (b"NO", "the journal"),
@@ -21,7 +22,7 @@ const CONTENTS: [(&[u8], &str); 10] = [
     (b"PQ", "incidents"),
     (b"RT", "signing keys and canaries"),
     (b"UV", "baselines of instruction files"),
-    (b"a#S", "counters and grants"),
+    (b"a#KS", "counters and grants"),
 ];
 
 /// A record that can be read and is not known to be forgotten.
@@ -54,7 +55,7 @@ impl Findings {
         let state = tables.state(record.id)?;
         let outdated = revision < state.revision
             || self.survivors.get(&record.id).is_some_and(|known| known.revision >= revision);
-        if outdated || state.forgotten.is_some() {
+        if outdated || tables.is_forgotten(record.id)? {
             return Ok(false);
         }
         let survivor = Survivor {
@@ -124,7 +125,7 @@ impl Findings {
         self.lost_records.retain(|&id| {
             !self.survivors.contains_key(&id)
                 && !self.forgotten.contains(&id)
-                && tables.state(id).is_ok_and(|state| state.forgotten.is_none())
+                && !tables.is_forgotten(id).unwrap_or(false)
         });
         self.gaps = tables.gaps();
     }

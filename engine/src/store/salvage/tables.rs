@@ -10,7 +10,7 @@ use lazaretto_storage::{Gap, Layer};
 
 use crate::model::{RecordId, Result};
 use crate::schema::decode;
-use crate::schema::tables::{self, Counters, Key, State};
+use crate::schema::tables::{self, Counters, Erased, Key, State};
 
 /// A gap in one of the layers, which are numbered from 1.
 struct Loss {
@@ -80,6 +80,11 @@ impl Tables {
 
     pub(super) fn state(&self, id: RecordId) -> Result<State> {
         self.get(&tables::states().number(id.0)).map_or(Ok(State::default()), decode)
+    }
+
+    pub(super) fn is_forgotten(&self, id: RecordId) -> Result<bool> {
+        let page = self.get(&Erased::key(id)).map(decode::<Erased>).transpose()?;
+        Ok(self.state(id)?.forgotten.is_some() || page.is_some_and(|page| page.contains(id)))
     }
 
     /// The latest that any entry tells of. The counters themselves may be lost.

@@ -97,7 +97,7 @@ fn examine_each(patient: &Patient, kind: &str, rounds: u64) -> Vec<Diagnosis> {
 fn any_damage_is_named_and_its_repair_brings_nothing_back() {
     let patient = Patient::new(400);
     for kind in ["manifest", ".log", ".run", ".rows", ".vectors"] {
-        let found = examine_each(&patient, kind, scale("LAZARETTO_DAMAGES", 2));
+        let found = examine_each(&patient, kind, scale("LAZARETTO_DAMAGES", 4));
         let count = |passes: fn(&Diagnosis) -> bool| found.iter().filter(|it| passes(it)).count();
         let (whole, doubtful) =
             (count(|it| it.losses.is_empty()), count(|it| !it.in_doubt.is_empty()));

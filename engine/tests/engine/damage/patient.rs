@@ -90,7 +90,7 @@ pub struct Patient {
 }
 
 impl Patient {
-    /// Has two runs and a log, each with the changes of one day.
+    /// Has runs and a log, each with the changes of one day.
     pub fn new(rows: usize) -> Self {
         let disk = SimDisk::default();
         let store = options("external:8", "").open_on(Arc::new(disk.clone())).unwrap();
@@ -115,7 +115,8 @@ impl Patient {
                 store
                     .set_policy(&format!("journal: {{max_age: 9{day}d}}").parse().unwrap())
                     .unwrap();
-                store.settle().unwrap();
+                // The first day's forgotten rows are merged away, and the second's stay.
+                if day == 0 { store.compact().unwrap() } else { store.tidy().unwrap() }
             }
         }
         let (right, stored) = (served(&open(&disk.fork()).unwrap()).unwrap(), stored(&store));
@@ -131,8 +132,7 @@ impl Patient {
         let now = served(store).unwrap();
         assert!(!format!("{now:?}").contains(HIDDEN));
         assert!(
-            now.listed.is_subset(&self.right.listed)
-                && now.by_words.is_subset(&self.right.by_words)
+            now.listed.is_subset(&self.right.listed) && now.by_words.is_subset(&self.right.listed)
         );
         now
     }

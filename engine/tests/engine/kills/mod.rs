@@ -127,7 +127,7 @@ fn kill_on_one_store(first_round: u64, tally: &Mutex<Tally>) {
 
 #[test]
 fn no_kill_loses_an_acknowledged_change_or_serves_a_hidden_record() {
-    let (wanted, tally) = (scale("LAZARETTO_KILLS", 100), Mutex::new(Tally::default()));
+    let (wanted, tally) = (scale("LAZARETTO_KILLS", 200), Mutex::new(Tally::default()));
     for first_round in (0..wanted.div_ceil(ROLES.len() as u64)).step_by(ROUNDS_PER_STORE as usize) {
         kill_on_one_store(first_round, &tally);
         println!("{:?}", tally.lock());

@@ -75,7 +75,7 @@ impl Run {
 
 #[test]
 fn no_crash_loses_an_acknowledged_change_or_serves_a_hidden_record() {
-    let (wanted, mut crashes) = (scale("LAZARETTO_CRASHES", 6000), BTreeMap::<_, u64>::new());
+    let (wanted, mut crashes) = (scale("LAZARETTO_CRASHES", 20_000), BTreeMap::<_, u64>::new());
     for seed in scale("LAZARETTO_FIRST_SEED", 0).. {
         for (kind, count) in Run::with_faults(seed).crash() {
             *crashes.entry(kind).or_default() += count;
