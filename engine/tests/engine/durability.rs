@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use lazaretto::disk::{Fault, SimDisk};
+use lazaretto::disk::{Disk, Fault, SimDisk};
 use lazaretto::{Error, Lazaretto, List, Options, Recall, Remember, Selector};
+use lazaretto_storage::{Batch, Edit, Storage};
 use serde_json::json;
 
+use crate::damage::harm::read;
 use crate::support::{anyone, import, options, raw, texts};
 
 fn open(disk: &SimDisk) -> Lazaretto {
@@ -139,9 +141,9 @@ fn quarantine_and_recall_work_on_a_full_disk() {
 fn after_a_failed_sync_writes_are_refused() {
     let disk = SimDisk::default();
     let store = open(&disk);
-    disk.fail_after(1);
+    store.remember(&anyone(), "zero").unwrap();
+    disk.inject(Fault::Error, 1, 0);
     assert!(store.remember(&anyone(), "one").is_err());
-    disk.fail_after(u64::MAX);
     assert!(store.remember(&anyone(), "two").unwrap_err().to_string().contains("reopened"));
     open(&disk).remember(&anyone(), "three").unwrap();
 }
@@ -192,6 +194,54 @@ fn a_record_that_forget_reports_as_gone_stays_gone() {
     for seed in 0..8 {
         assert_eq!(open(&disk.after_power_loss(seed)).stats(None).unwrap().records, 0);
     }
+}
+
+#[test]
+fn a_commit_is_durable_although_a_dying_process_replaces_its_log_before_the_sync() {
+    for step in 0.. {
+        let disk = SimDisk::default();
+        let (sealer, batch) = (
+            disk.for_another_process(),
+            Batch { rows: vec![], writes: [(vec![1], Some(vec![]))].into() },
+        );
+        let open = |disk: &SimDisk| Storage::open(Arc::new(disk.clone())).unwrap();
+        Storage::create(&disk, Vec::new()).unwrap();
+        let storage = open(&disk);
+        let mut writer = storage.writer().unwrap();
+        writer.append(&batch).unwrap();
+        let unsynced = writer.unlock();
+
+        sealer.fail_after(step);
+        let seal = Edit { segments: vec![], settings: vec![], seal: Some(Default::default()) };
+        let _ = open(&sealer).writer().unwrap().install(seal);
+        open(&disk);
+        storage.version().unwrap();
+        unsynced.sync().unwrap();
+        for seed in 0..8 {
+            assert!(
+                open(&disk.after_power_loss(seed)).version().unwrap().get(&[1]).unwrap().is_some()
+            );
+        }
+        if !sealer.has_failed() {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_frame_that_outlived_a_lost_one_is_cleared_before_doctor_could_take_it_for_a_commit() {
+    let disk = SimDisk::default();
+    open(&disk).remember(&anyone(), "a note").unwrap();
+    for text in ["long ".repeat(500), format!("{} straggler", "long ".repeat(500))] {
+        let killed = disk.for_another_process();
+        killed.inject(Fault::DeathAfter, 0, 0);
+        assert!(open(&killed).remember(&anyone(), text).is_err());
+    }
+    let name = "00000001.log";
+    let second = memchr::memmem::find_iter(&read(&disk, name), b"LZ\xF1\x01").nth(1).unwrap();
+    disk.open(name).unwrap().write_at(second as u64, &[0; 512]).unwrap();
+    open(&disk).remember(&anyone(), "the next note").unwrap();
+    assert!(memchr::memmem::find(&read(&disk, name), b"straggler").is_none());
 }
 
 #[test]

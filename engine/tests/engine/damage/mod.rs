@@ -1,42 +1,17 @@
 //! Each kind of file, harmed in each way: an error or the right answer, `verify` names the file, and
 //! `doctor` saves what it can and brings nothing back. `LAZARETTO_DAMAGES` asks for more rounds.
 
+pub mod harm;
 mod patient;
 
 use fastrand::Rng;
 use lazaretto::disk::{Disk, SimDisk};
 use lazaretto::{Diagnosis, Error, ErrorKind, Remember};
 
-use self::patient::{Patient, doctor, open, read, served};
+use self::harm::{Harm, doctor, harmed, read, used_place};
+pub use self::patient::open;
+use self::patient::{Patient, served};
 use crate::support::{anyone, raw, scale, texts};
-
-#[derive(Clone, Copy, Debug)]
-enum Harm {
-    Flip,
-    ZeroSector,
-    BadSector,
-    Truncate,
-    Remove,
-}
-
-fn harmed(disk: &SimDisk, name: &str, harm: Harm, at: usize) -> SimDisk {
-    let (disk, mut bytes) = (disk.fork(), read(disk, name));
-    match harm {
-        Harm::Flip => bytes[at] ^= 1 << (at % 8),
-        Harm::ZeroSector => bytes.chunks_mut(512).nth(at / 512).unwrap().fill(0),
-        Harm::Truncate => bytes.truncate(at),
-        Harm::BadSector | Harm::Remove => {}
-    }
-    let file = disk.create(name).unwrap();
-    file.write_at(0, &bytes).and_then(|()| file.sync()).unwrap();
-    match harm {
-        Harm::BadSector => disk.make_unreadable(name, at).unwrap(),
-        Harm::Remove => disk.remove(name).unwrap(),
-        _ => {}
-    }
-    disk.sync_names().unwrap();
-    disk
-}
 
 fn examine(patient: &Patient, name: &str, harm: Harm, at: usize) -> Option<Diagnosis> {
     println!("{name}: {harm:?} at {at}");
@@ -82,11 +57,10 @@ fn examine(patient: &Patient, name: &str, harm: Harm, at: usize) -> Option<Diagn
 fn examine_each(patient: &Patient, kind: &str, rounds: u64) -> Vec<Diagnosis> {
     let (mut random, mut found) = (Rng::with_seed(1), Vec::new());
     for name in patient.files(kind) {
-        let bytes = read(&patient.disk, &name);
-        let used: Vec<_> = (0..bytes.len()).filter(|&at| bytes[at] != 0).collect();
         let harms = [Harm::Flip, Harm::ZeroSector, Harm::Flip, Harm::BadSector, Harm::Truncate];
         for harm in harms.repeat(rounds as usize).into_iter().chain([Harm::Remove]) {
-            found.extend(examine(patient, &name, harm, *random.choice(&used).unwrap()));
+            let at = used_place(&patient.disk, &name, &mut random).unwrap();
+            found.extend(examine(patient, &name, harm, at));
         }
     }
     assert!(!found.is_empty(), "there is no {kind}");

@@ -18,15 +18,6 @@ pub fn open(disk: &SimDisk) -> Result<Lazaretto> {
         .open_on(Arc::new(disk.clone()))
 }
 
-pub fn read(disk: &SimDisk, name: &str) -> Vec<u8> {
-    (*disk.map(name).unwrap()).as_ref().to_vec()
-}
-
-pub fn doctor(disk: &SimDisk, keep: Option<&SimDisk>) -> Result<Diagnosis> {
-    let shared = |disk: &SimDisk| -> Arc<dyn Disk> { Arc::new(disk.clone()) };
-    Lazaretto::doctor_on(shared(disk), keep.map(shared))
-}
-
 /// What each route serves.
 #[derive(Debug, PartialEq)]
 pub struct Served {

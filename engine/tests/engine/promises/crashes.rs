@@ -4,11 +4,13 @@
 use std::collections::BTreeMap;
 use std::panic::catch_unwind;
 
+use lazaretto::disk::Disk;
 use lazaretto::{Approve, Caller, Channel, Ingest, Kind, Lazaretto, List, Observe, Remember};
+use serde_json::json;
 
 use super::faults::{Faults, in_tenant};
 use super::{Run, vector};
-use crate::support::{options, scale};
+use crate::support::{import, options, scale};
 
 /// The model knows nothing of this tenant.
 const UNMODELLED: &str = "side";
@@ -86,6 +88,19 @@ fn no_crash_loses_an_acknowledged_change_or_serves_a_hidden_record() {
             break;
         }
     }
+}
+
+#[test]
+#[ignore = "builds a graph for each fault at each step, which takes a minute"]
+fn no_crash_while_a_graph_is_built_changes_an_answer() {
+    let run = Run::with_faults(0);
+    let line = |n| json!({ "text": format!("memo {n}"), "tenant": "acme", "vector": vector(&format!("{n}")) });
+    import(&run.stores[0], (0..5000).map(line)).unwrap();
+    let mut faults = run.faults.unwrap();
+    faults.strike_each_step(&run.disk, Lazaretto::settle);
+    run.stores[0].settle().unwrap();
+    assert!(run.disk.list().unwrap().iter().any(|name| name.ends_with(".graph")));
+    println!("{:?}", faults.crashes);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! through merges, reopening and power loss. `LAZARETTO_SEEDS` runs more seeds.
 
 mod crashes;
+mod doctor;
 mod faults;
 mod model;
 mod volume;
