@@ -1,7 +1,10 @@
 //! Tests of the engine through its public API.
 
 mod actions;
+mod backup;
 mod chunk;
+mod churn;
+mod damage;
 mod documents;
 mod durability;
 mod erasure;
@@ -9,6 +12,7 @@ mod format;
 mod incidents;
 mod journal;
 mod overview;
+mod kills;
 mod promises;
 mod ranking;
 mod read;
