@@ -210,6 +210,9 @@ pub struct Statement {
     pub generation: u64,
     /// The journal's last hash.
     pub journal_head: Option<String>,
+    /// When it was last signed again, without the name of a user who was erased.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub amended: Option<Time>,
 }
 
 /// A closed incident's receipt. It verifies without the store.
