@@ -1,15 +1,17 @@
 //! Instruction files: their approved versions, and how the files on disk compare with those.
 
+mod erasure;
 mod find;
 mod owners;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::erasure::{drop_unnamed, forget_matching, forget_subject};
 pub(crate) use self::find::{full_path, read};
 pub use self::owners::unowned_files;
 use crate::journal;
-use crate::model::limits::{META, NAME, check_name, check_size};
+use crate::model::limits::{META, NAME, SOURCE, check_name, check_size};
 use crate::model::{Baseline, Caller, Entry, Error, EventKind, FileReport, FileState, Result};
 use crate::schema::ledger::{self, Json};
 use crate::schema::tables::Key;
@@ -111,6 +113,7 @@ pub(crate) fn approve(
     approver: &str,
 ) -> Result<Baseline> {
     check_name("as", approver, NAME)?;
+    check_size("path", path.as_os_str().len(), SOURCE)?;
     let digest = keep(txn, caller, text, "approved", Some(approver))?;
     let reach = Caller { session: None, task: None, ..caller.clone() };
     let baseline = Baseline {

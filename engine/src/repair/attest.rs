@@ -4,7 +4,8 @@ use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 use serde_json::Value;
 
 use super::apply::whole_tenant;
-use super::dossier::{forget, load};
+use super::dossier::load;
+use super::forget::forget;
 use super::open::surviving;
 use super::plan::records_of;
 use crate::guard::keys::Keys;
@@ -27,6 +28,29 @@ fn signed_bytes(statement: &Value) -> String {
     let mut sorted = statement.clone();
     sorted.sort_all_objects();
     sorted.to_string()
+}
+
+fn sign(txn: &mut Txn, statement: &Statement) -> Result<Attestation> {
+    let pair = key_pair(txn, &statement.tenant)?;
+    let statement =
+        serde_json::to_value(statement).map_err(|error| Error::Internal(error.to_string()))?;
+    let signature = hex::encode(pair.sign(signed_bytes(&statement).as_bytes()));
+    Ok(Attestation { statement, public_key: hex::encode(pair.public_key()), signature })
+}
+
+/// Signs a stored receipt again, dated, if `change` says that it changed the statement.
+pub(super) fn amend(
+    txn: &mut Txn,
+    receipt: &mut Attestation,
+    change: impl FnOnce(&mut Statement) -> bool,
+) -> Result<bool> {
+    let mut statement = verify_attestation(receipt, None)
+        .map_err(|error| Error::Damaged(format!("an incident's receipt: {error}")))?;
+    let changed = change(&mut statement);
+    if changed {
+        *receipt = sign(txn, &Statement { amended: Some(txn.now), ..statement })?;
+    }
+    Ok(changed)
 }
 
 /// Forgets what the plan deletes, and signs.
@@ -58,13 +82,9 @@ pub(crate) fn close(
         closed_by: closer.into(),
         generation: txn.next_generation(),
         journal_head: journal::head_hash(txn, tenant)?,
+        amended: None,
     };
-    let statement =
-        serde_json::to_value(statement).map_err(|error| Error::Internal(error.to_string()))?;
-    let pair = key_pair(txn, tenant)?;
-    let signature = hex::encode(pair.sign(signed_bytes(&statement).as_bytes()));
-    incident.receipt =
-        Some(Attestation { statement, public_key: hex::encode(pair.public_key()), signature });
+    incident.receipt = Some(sign(txn, &statement)?);
     dossier.undo = None;
     dossier.save(txn, caller, "close", Some(closer))
 }

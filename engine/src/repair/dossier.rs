@@ -1,11 +1,8 @@
 //! Stored incidents, and the moves between their states.
 
-use crate::guard::grants;
 use crate::journal;
 use crate::model::IncidentState::{self, *};
-use crate::model::{
-    Caller, Entry, Error, EventKind, Forgotten, Incident, IncidentId, Result, Selector,
-};
+use crate::model::{Caller, Entry, Error, EventKind, Incident, IncidentId, Result};
 use crate::schema::ledger::{self, Dossier, Json};
 use crate::store::{Snapshot, Txn};
 
@@ -98,37 +95,4 @@ impl Dossier {
         journal::append(txn, entry.ending(self.incident.state))?;
         Ok(self.store(txn))
     }
-}
-
-/// Forgets records, whatever incidents are open on them: those hold only ids, and skip what is gone.
-pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Result<Forgotten> {
-    let forgotten = crate::status::forget(txn, caller, selector)?;
-    let is_whole =
-        *selector == Selector { subject: selector.subject.clone(), ..Selector::default() };
-    let subject = selector.subject.as_deref().filter(|_| is_whole);
-    subject.iter().try_for_each(|subject| forget_subject(txn, caller, subject))?;
-    let nameless = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
-    let entry = Entry {
-        records: selector.ids.clone(),
-        count: Some(forgotten.affected.direct + forgotten.affected.derived),
-        batch: selector.batch,
-        ..Entry::new(EventKind::Forget, if subject.is_some() { &nameless } else { caller })
-    };
-    journal::append(txn, entry)?;
-    Ok(forgotten)
-}
-
-/// Takes a user's name off their incidents, and ends their grants.
-fn forget_subject(txn: &mut Txn, caller: &Caller, subject: &str) -> Result<()> {
-    let is_theirs = |by: &Caller| caller.reaches(by) && by.user.as_deref() == Some(subject);
-    for Json(mut dossier) in txn.values(&ledger::incidents(caller.tenant_name()))? {
-        if is_theirs(&dossier.incident.caller) {
-            let by = &mut dossier.incident.caller;
-            (by.user, by.session, by.task) = Default::default();
-            dossier.store(txn);
-        }
-    }
-    grants::drop_where(txn, caller.tenant_name(), |grant| {
-        is_theirs(&grant.caller) || grant.by == subject
-    })
 }

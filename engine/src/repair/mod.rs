@@ -3,6 +3,7 @@
 mod apply;
 mod attest;
 mod dossier;
+mod forget;
 mod open;
 mod plan;
 mod trace;
@@ -11,7 +12,8 @@ mod validate;
 pub(crate) use apply::{apply, rollback};
 pub use attest::verify_attestation;
 pub(crate) use attest::{close, public_key};
-pub(crate) use dossier::{all, forget, load};
+pub(crate) use dossier::{all, load};
+pub(crate) use forget::forget;
 pub(crate) use open::{clear, freeze, hold_suspects, quarantine, restore, suspect};
 pub(crate) use plan::{approve, propose};
 pub(crate) use trace::{follow, register, trace};

@@ -37,6 +37,15 @@ pub(super) fn digest(id: IncidentId, proposer: Option<&str>, steps: &[Step]) -> 
     blake3::hash(json.as_bytes()).to_hex()[..DIGEST].into()
 }
 
+/// Takes a user's name off a plan, and off its digest. Says whether it was there.
+pub(super) fn rename(id: IncidentId, plan: &mut Plan, subject: &status::Subject) -> bool {
+    let renamed = subject.rename(plan.proposer.iter_mut().chain(&mut plan.approver));
+    if renamed {
+        plan.digest = digest(id, plan.proposer.as_deref(), &plan.steps);
+    }
+    renamed
+}
+
 /// Deletes what is held and hides untrusted copies. Weaker leads are for a person to judge.
 fn default_steps(snapshot: &Snapshot, trace: &Trace) -> Result<Vec<Step>> {
     let reached = |ways: &[Via]| {

@@ -2,7 +2,7 @@
 
 use super::erasure::Erasure;
 use super::select::Selection;
-use crate::journal;
+use super::subject::Subject;
 use crate::lineage::succession;
 use crate::model::{Caller, Forgotten, Result, Selector};
 use crate::schema::tables::{self, State, Tombstone};
@@ -11,6 +11,7 @@ use crate::store::Txn;
 pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Result<Forgotten> {
     let selection = Selection::new(txn, caller, selector, false)?;
     let affected = selection.count(txn, caller)?;
+    let erases_user = Subject::of(txn, caller, selector).is_some();
     let mut versions = Vec::new();
     let mut erasure = Erasure::default();
     for id in selection.ids() {
@@ -25,6 +26,9 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
             .iter()
             .for_each(|&parent| txn.delete(tables::children(parent).number(id.0)));
         txn.delete_all(&crate::schema::ledger::objects(id))?;
+        if erases_user && row.record.user == selector.subject {
+            txn.delete(tables::habits(&row.record.tenant, row.record.user.as_deref(), &row.root));
+        }
         if state.review.is_some() {
             txn.delete(tables::queue(&row.record.tenant).number(id.0));
         }
@@ -36,6 +40,7 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
             || row.record.reference.is_some()
             || !row.replaces.is_empty()
             || was_held
+            || txn.scan(&tables::predecessors(id))?.next().is_some()
         {
             (row.record.text, row.record.meta) = Default::default();
             versions.push(row);
@@ -43,10 +48,5 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
     }
     erasure.apply(txn)?;
     versions.iter().try_for_each(|row| succession::forget(txn, row))?;
-    if let Some(subject) = selector.subject.as_ref().filter(|_| {
-        *selector == Selector { subject: selector.subject.clone(), ..Selector::default() }
-    }) {
-        journal::forget_subject(txn, caller, subject)?;
-    }
     Ok(Forgotten { generation: txn.next_generation(), affected })
 }

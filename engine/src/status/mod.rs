@@ -6,9 +6,11 @@ mod holds;
 mod inspect;
 mod review;
 mod select;
+mod subject;
 
 pub(crate) use forget::forget;
 pub(crate) use holds::{quarantine, restore};
 pub(crate) use inspect::{by_ref, history, latest_with_ref, list, show, stats};
 pub(crate) use review::{approve, queue, reject};
 pub(crate) use select::{preview, reached};
+pub(crate) use subject::{Subject, rewrite};
