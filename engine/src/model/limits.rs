@@ -1,9 +1,11 @@
-//! Past these sizes a request is refused.
+//! Past these sizes a request is refused. `docs/limits.md` lists every limit.
 
 use super::{Error, Result};
 
 /// Bytes of one record's text.
 pub const TEXT: usize = 16 << 20;
+/// Bytes of a line of JSON: the longest text, with every character escaped, and the other fields.
+pub const LINE: usize = 8 * TEXT;
 /// Bytes of a query.
 pub const QUERY: usize = 1 << 20;
 /// Bytes of a name: an identity, a ref, a key or a tag.

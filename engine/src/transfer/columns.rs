@@ -1,7 +1,8 @@
 //! Arrow IPC and Parquet. Rows pass through their JSON form, so every format has the same fields.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter};
+use std::io::{self, BufReader, BufWriter, Seek, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,6 +17,7 @@ use parquet::file::properties::WriterProperties;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::bounds::{self, Allowance, Failure};
 use super::export::Outgoing;
 use crate::model::{Error, Result};
 
@@ -129,23 +131,52 @@ pub(super) fn write(
 
 type Batches = Box<dyn Iterator<Item = std::result::Result<RecordBatch, ArrowError>>>;
 
-fn batches(table: Table, file: File) -> std::result::Result<Batches, ArrowError> {
+fn batches(table: Table, mut file: File) -> std::result::Result<Batches, Failure> {
     Ok(match table {
         Table::Arrow => {
+            bounds::check_arrow_file(&file)?;
             Box::new(arrow_ipc::reader::FileReader::try_new(BufReader::new(file), None)?)
         }
         Table::ArrowStream => {
+            bounds::check_arrow_stream(&file)?;
+            file.rewind()?;
             Box::new(arrow_ipc::reader::StreamReader::try_new(BufReader::new(file), None)?)
         }
-        Table::Parquet => Box::new(ParquetRecordBatchReaderBuilder::try_new(file)?.build()?),
+        Table::Parquet => {
+            let (metadata, rows) = bounds::check_parquet(&file)?;
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(file, metadata);
+            Box::new(builder.with_batch_size(rows).build()?)
+        }
     })
+}
+
+/// Arrow's readers panic on some malformed files.
+fn contained<T>(
+    read: impl FnOnce() -> std::result::Result<T, Failure>,
+) -> std::result::Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err("it is malformed".into()))
+}
+
+/// Rows as JSON, in which a repeated value is spelled out each time.
+struct Unpacked<'a>(Vec<u8>, &'a mut Allowance);
+
+impl Write for Unpacked<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.spend(bytes.len() as u64).map_err(io::Error::other)?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The batch as JSON Lines, without the columns that `wanted` declines.
 fn as_lines(
     batch: &RecordBatch,
     wanted: fn(&str) -> bool,
-) -> std::result::Result<Vec<u8>, ArrowError> {
+    allowance: &mut Allowance,
+) -> std::result::Result<Vec<u8>, Failure> {
     let mut columns = Vec::new();
     for (field, column) in batch.schema_ref().fields().iter().zip(batch.columns()) {
         let column = match *field.data_type() {
@@ -160,9 +191,9 @@ fn as_lines(
     if columns.is_empty() {
         return Ok(b"{}\n".repeat(batch.num_rows()));
     }
-    let mut writer = arrow_json::LineDelimitedWriter::new(Vec::new());
+    let mut writer = arrow_json::LineDelimitedWriter::new(Unpacked(Vec::new(), allowance));
     writer.write(&RecordBatch::try_from_iter(columns)?)?;
-    Ok(writer.into_inner())
+    Ok(writer.into_inner().0)
 }
 
 /// Each row, as a JSON object of the columns that are `wanted`.
@@ -172,20 +203,24 @@ pub(super) fn rows(
     file: File,
     wanted: fn(&str) -> bool,
 ) -> Result<impl Iterator<Item = Result<Vec<u8>>>> {
-    let batches = batches(table, file).map_err(|cause| Error::file(path, cause))?;
+    let failed = move |cause| Error::file(path, cause);
+    let mut allowance = Allowance::of(&file).map_err(failed)?;
+    let mut batches = contained(|| batches(table, file)).map_err(failed)?;
+    let batches =
+        std::iter::from_fn(move || contained(|| Ok(batches.next().transpose()?)).transpose());
     // One batch may be a whole table.
     let slices = batches.map_ok(|batch| {
         let rows = batch.num_rows();
         (0..rows).step_by(BATCH_ROWS).map(move |at| batch.slice(at, BATCH_ROWS.min(rows - at)))
     });
     Ok(slices.flatten_ok().flat_map(move |batch| {
-        match batch.and_then(|it| as_lines(&it, wanted)) {
+        match batch.and_then(|it| contained(|| as_lines(&it, wanted, &mut allowance))) {
             Ok(json) => {
                 let lines =
                     json.split_inclusive(|&byte| byte == b'\n').map(|line| Ok(line.to_vec()));
                 Either::Left(lines.collect::<Vec<_>>().into_iter())
             }
-            Err(cause) => Either::Right(std::iter::once(Err(Error::file(path, cause)))),
+            Err(cause) => Either::Right(std::iter::once(Err(failed(cause)))),
         }
     }))
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
+use super::lines::check_values;
 use crate::model::{BatchId, Channel, Error, HoldId, Kind, Location, Meta, RecordId, Result};
 use crate::model::{Scope, Sensitivity, Status, Time};
 use crate::schema::Origin;
@@ -144,7 +145,10 @@ fn name<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Option<String
 /// A table holds an object as its JSON text.
 fn object<'de, D: Deserializer<'de>>(from: D) -> std::result::Result<Meta, D::Error> {
     let meta = match Value::deserialize(from)? {
-        Value::String(json) => serde_json::from_str(&json),
+        Value::String(json) => {
+            check_values(json.as_bytes()).map_err(serde::de::Error::custom)?;
+            serde_json::from_str(&json)
+        }
         value => serde_json::from_value(value),
     };
     meta.map_err(|_| serde::de::Error::custom("meta is not a JSON object"))
@@ -173,6 +177,7 @@ impl Line {
             return Ok(None);
         };
         if let Some(json) = own.as_str() {
+            check_values(json.as_bytes())?;
             *own =
                 serde_json::from_str(json).map_err(|problem| Error::invalid("export", problem))?;
         }

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::model::limits::{LINE, check_size};
 use crate::model::{Error, Result};
 
 type Object = Map<String, Value>;
@@ -105,6 +106,9 @@ fn from_entity(mut fields: Object) -> Result<Vec<Value>> {
         serde_json::from_value(fields.remove("observations").into())
             .map_err(|problem| Error::invalid("observations", problem))?;
     let name = word(&fields, &["name"])?;
+    // Each observation gets a copy of the entity's fields.
+    let shared = json!(fields).to_string().len();
+    check_size("entity", shared.saturating_mul(observations.as_ref().map_or(0, Vec::len)), LINE)?;
     let mut texts: Vec<_> =
         observations.into_iter().flatten().map(|it| format!("{name}: {it}")).collect();
     if texts.is_empty() {

@@ -1,5 +1,6 @@
 //! Records in and out, as files that other programs read and write.
 
+mod bounds;
 mod columns;
 mod export;
 mod fields;

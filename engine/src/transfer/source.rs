@@ -1,13 +1,14 @@
 //! A file of records in any format, which can be read more than once.
 
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use itertools::Itertools;
 use lazaretto_embed::ModelSpec;
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::columns::{self, Table};
@@ -18,6 +19,8 @@ use crate::model::{Error, Result};
 
 /// Of a spreadsheet or one JSON document, which are read whole.
 const LARGEST_WHOLE: u64 = 1 << 30;
+/// Of a pipe, which is copied to a temporary file.
+const LARGEST_PIPED: u64 = 64 << 30;
 /// How much of a file's start shows its format.
 const PROBE: u64 = 64 << 10;
 
@@ -42,9 +45,24 @@ pub struct RecordFile {
 }
 
 /// A pipe can be read only once, so it is copied to a file that has no name.
-fn spool(mut from: impl Read) -> io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    io::copy(&mut from, &mut file).map(|_| file)
+fn spool(from: impl Read) -> io::Result<File> {
+    let (mut from, mut file) = (BufReader::with_capacity(1 << 16, from), tempfile::tempfile()?);
+    let (mut total, mut unbroken) = (0, 0);
+    while let bytes @ [_, ..] = from.fill_buf()? {
+        let length = bytes.len();
+        total += length as u64;
+        unbroken =
+            if memchr::memchr(b'\n', bytes).is_some() { 0 } else { unbroken + length as u64 };
+        if unbroken > LARGEST_WHOLE {
+            return Err(io::Error::other("it has a line that is over the limit of 1 GiB"));
+        }
+        if total > LARGEST_PIPED {
+            return Err(io::Error::other("it is over a pipe's limit of 64 GiB; save it to a file"));
+        }
+        file.write_all(bytes)?;
+        from.consume(length);
+    }
+    Ok(file)
 }
 
 fn open(path: &Path) -> io::Result<(PathBuf, File)> {
@@ -114,7 +132,9 @@ impl RecordFile {
 
     fn whole_text(&self) -> Result<String> {
         if self.file.metadata().is_ok_and(|it| it.len() > LARGEST_WHOLE) {
-            return Err(self.failed("it is over 1 GiB; split it, or save it as JSON Lines"));
+            return Err(
+                self.failed("it is over the limit of 1 GiB; split it, or save it as JSON Lines")
+            );
         }
         decode::text(&self.start(LARGEST_WHOLE)?, self.encoding).map_err(|it| self.failed(it))
     }
@@ -145,13 +165,9 @@ impl RecordFile {
         if first.starts_with('[') || first.ends_with(['{', '[']) || first.contains('\r') {
             return self.convert_document();
         }
-        if self
-            .records(|_| true)?
-            .next()
-            .is_some_and(|it| it.is_ok_and(|it| foreign::recognises(&it.1)))
-        {
+        if self.is_foreign()? {
             let mut converted = Vec::new();
-            for line in self.records(|_| true)? {
+            for line in self.any_lines()? {
                 let ((number, value), mut lines) = (line?, Vec::new());
                 foreign::lines(value, &mut lines).map_err(|it| it.at("line", number))?;
                 converted.extend(lines.into_iter().map(|line| (number, line)));
@@ -159,6 +175,25 @@ impl RecordFile {
             return Ok(Format::Converted("line", converted));
         }
         Ok(Format::Lines)
+    }
+
+    /// Lines that need not be one record each.
+    fn any_lines<T: DeserializeOwned>(&self) -> Result<impl Iterator<Item = Result<(usize, T)>>> {
+        Ok(lines::parse_all(&self.name, self.rewound()?, self.encoding, |_| Ok(())))
+    }
+
+    /// Whether its first line is another store's. One of ours is known without being parsed whole.
+    fn is_foreign(&self) -> Result<bool> {
+        #[derive(Deserialize)]
+        struct Probe {
+            text: Option<IgnoredAny>,
+        }
+        let first = self.any_lines::<Probe>()?.next().and_then(Result::ok);
+        Ok(first.is_some_and(|it| it.1.text.is_none())
+            && self
+                .any_lines()?
+                .next()
+                .is_some_and(|it| it.is_ok_and(|it| foreign::recognises(&it.1))))
     }
 
     /// JSON that is laid out over many lines, or is an array.
@@ -192,7 +227,12 @@ impl RecordFile {
             record.map(|it| (number, it)).map_err(|it| it.at(unit, number))
         };
         Ok(match &self.format {
-            Format::Lines => Box::new(lines::parse_all(&self.name, self.rewound()?, self.encoding)),
+            Format::Lines => Box::new(lines::parse_all(
+                &self.name,
+                self.rewound()?,
+                self.encoding,
+                lines::check_values,
+            )),
             Format::Table(table) => {
                 let rows = (1..).zip(columns::rows(*table, &self.name, self.rewound()?, wanted)?);
                 Box::new(rows.map(move |(number, row)| {

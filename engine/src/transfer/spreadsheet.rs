@@ -4,6 +4,8 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 use serde_json::{Map, Number, Value};
 
 use super::fields::is_known;
+use super::lines::check_values;
+use crate::model::limits::{LINE, LIST, check_size};
 use crate::model::{Error, Result};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -48,6 +50,7 @@ pub(super) fn has_header(start: &str) -> bool {
 fn value(column: &str, cell: &str) -> Result<Value> {
     let trimmed = cell.trim();
     let json = || {
+        check_values(trimmed.as_bytes())?;
         serde_json::from_str(trimmed)
             .map_err(|it| Error::invalid("cell", format!("{column}: {it}")))
     };
@@ -56,7 +59,9 @@ fn value(column: &str, cell: &str) -> Result<Value> {
         "vector" => json()?,
         "tags" | "derived_from" if trimmed.starts_with('[') => json()?,
         "tags" | "derived_from" => {
-            trimmed.split([',', ';']).map(str::trim).filter(|it| !it.is_empty()).collect()
+            let items = trimmed.split([',', ';']).map(str::trim).filter(|it| !it.is_empty());
+            check_size("list", items.clone().count(), LIST)?;
+            items.collect()
         }
         "channel" | "type" | "scope" => trimmed.to_lowercase().into(),
         _ if is_known(column) => trimmed.into(),
@@ -70,6 +75,7 @@ fn value(column: &str, cell: &str) -> Result<Value> {
 }
 
 fn object(columns: &[String], row: &StringRecord) -> Result<Value> {
+    check_size("row", row.as_slice().len(), LINE)?;
     let mut fields = Map::new();
     for (index, cell) in row.iter().enumerate().filter(|it| !it.1.trim().is_empty()) {
         let column = match columns.get(index) {
