@@ -4,6 +4,7 @@ mod agents;
 mod commands;
 mod console;
 mod context;
+mod input;
 mod progress;
 mod server;
 mod show;

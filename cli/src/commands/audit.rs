@@ -3,7 +3,7 @@
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::{Args, Subcommand};
 use lazaretto::transfer::json_lines;
 use lazaretto::{Alert, Audit, Error, Event, EventKind, IncidentId, RecordId, Time};
@@ -184,9 +184,7 @@ impl Alerts {
             let own = journal.fingerprints()?;
             return context.answer(&json!({ "fingerprints": own }), |_| own.join("\n"));
         }
-        let read = |path: PathBuf| {
-            std::fs::read_to_string(&path).map_err(|error| anyhow!("{}: {error}", path.display()))
-        };
+        let read = |path: PathBuf| crate::input::file(&path, lazaretto::limits::LINE);
         let foreign = self.fingerprints.map(read).transpose()?.unwrap_or_default();
         let alerts =
             journal.alerts(&foreign.split_whitespace().map(Into::into).collect::<Vec<_>>())?;

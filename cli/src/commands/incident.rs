@@ -146,7 +146,7 @@ pub struct Approval {
 }
 
 fn read(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).map_err(|error| anyhow!("{}: {error}", path.display()))
+    crate::input::file(path, lazaretto::limits::LINE)
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

@@ -15,8 +15,7 @@ use crate::show::{list, plural};
 /// The text itself, or for `-`, standard input.
 pub fn text_or_stdin(text: String) -> Result<String> {
     match text.as_str() {
-        "-" => std::io::read_to_string(std::io::stdin())
-            .map_err(|error| anyhow!("standard input: {error}")),
+        "-" => crate::input::stdin(lazaretto::limits::TEXT),
         _ => Ok(text),
     }
 }
@@ -134,9 +133,7 @@ fn for_people(reply: &Remembered) -> String {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let read = |path: PathBuf| {
-            std::fs::read_to_string(&path).map_err(|error| anyhow!("{}: {error}", path.display()))
-        };
+        let read = |path: PathBuf| crate::input::file(&path, lazaretto::limits::TEXT);
         let request = Remember {
             text: text_or_stdin(self.text)?,
             channel: Some(self.channel),

@@ -13,7 +13,7 @@ use crate::show::{fields, list, plural};
 
 fn read_policy(path: &Path) -> Result<Policy> {
     let in_file = |error: &dyn std::error::Error| anyhow!("{}: {error}", path.display());
-    std::fs::read_to_string(path).map_err(|it| in_file(&it))?.parse().map_err(|it| in_file(&it))
+    crate::input::file(path, lazaretto::limits::META)?.parse().map_err(|it| in_file(&it))
 }
 
 #[derive(Args)]
