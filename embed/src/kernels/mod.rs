@@ -12,6 +12,8 @@ mod lanes;
 mod matrix;
 mod portable;
 mod rows;
+#[cfg(test)]
+mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
