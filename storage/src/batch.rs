@@ -71,5 +71,6 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<(u64, Vec<Op<'_>>)> {
             _ => return None,
         });
     }
-    Some((u64::from_le_bytes(*next_id), ops))
+    let next_id = u64::from_le_bytes(*next_id);
+    crate::counter::is_plausible(next_id).then_some((next_id, ops))
 }

@@ -5,6 +5,7 @@ mod batch;
 mod blob;
 mod control;
 mod copy;
+mod counter;
 pub mod disk;
 mod error;
 pub mod hash_index;
@@ -18,6 +19,7 @@ mod writer;
 
 pub use batch::{Batch, Writes};
 pub use blob::{Blob, BlobWriter, Section};
+pub use counter::counter;
 pub use error::{Error, Result};
 pub use manifest::{FORMAT, FileId, SegmentFiles};
 pub use sorted_map::{SortedMap, SortedMapWriter};

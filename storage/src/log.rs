@@ -106,6 +106,12 @@ impl Log {
         if !self.is_header(at.offset, header) {
             return Ok(Next::Debris);
         }
+        // Only a hold on a full disk goes past the allocated bytes, so this rarely costs a read.
+        let end = (at.offset + HEADER as u32).checked_add(header.length);
+        match end {
+            Some(end) if end <= ALLOCATED || self.read(end - 1, &mut [0])? == 1 => {}
+            _ => return Ok(Next::Debris),
+        }
         let (start, mut body) = (at.offset + HEADER as u32, vec![0; header.length as usize]);
         self.read(start, &mut body)?;
         if chained_crc(at.crc, &body) != header.body_crc {

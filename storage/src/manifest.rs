@@ -41,14 +41,17 @@ pub type SegmentFiles = BTreeMap<String, FileId>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
+    #[serde(deserialize_with = "crate::counter")]
     pub(crate) sequence: u64,
     pub(crate) salt: u64,
+    #[serde(deserialize_with = "crate::counter")]
     pub(crate) next_id: u64,
     pub(crate) log: FileId,
     /// Oldest first.
     pub(crate) runs: Vec<FileId>,
     pub(crate) segments: Vec<SegmentFiles>,
     pub(crate) settings: Vec<u8>,
+    #[serde(deserialize_with = "crate::counter")]
     pub(crate) next_file: u64,
 }
 

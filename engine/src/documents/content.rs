@@ -7,6 +7,8 @@ use crate::schema::documents::{self, Content, PIECE_BYTES, Part, Piece};
 use crate::store::{Snapshot, Txn};
 
 const LEVEL: i32 = 1;
+/// A stored length is not believed further than this until its pieces are read.
+const RESERVED: usize = 64 << 20;
 
 /// Bytes that are ready to store.
 pub(crate) struct Packed {
@@ -57,7 +59,7 @@ pub(crate) fn read(
     range: Range<usize>,
 ) -> Result<Vec<u8>> {
     let damaged = || Error::Damaged(format!("document {id} does not match its hash"));
-    let mut bytes = Vec::with_capacity(range.len());
+    let mut bytes = Vec::with_capacity(range.len().min(RESERVED));
     for number in range.start / PIECE_BYTES..range.end.div_ceil(PIECE_BYTES) {
         let piece = snapshot.get(&documents::pieces(id, part).number(number as u64))?;
         let unpacked = piece.and_then(|piece| {

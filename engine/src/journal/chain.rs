@@ -51,7 +51,12 @@ fn salt() -> Result<Salt> {
 }
 
 pub(super) fn head(snapshot: &Snapshot, tenant: &str) -> Result<Option<Head>> {
-    snapshot.get(&ledger::heads().name(tenant))
+    match snapshot.get(&ledger::heads().name(tenant))? {
+        Some(head) if head.first > head.last + 1 => {
+            Err(Error::Damaged("a journal ends before it starts".into()))
+        }
+        head => Ok(head),
+    }
 }
 
 pub(crate) fn head_hash(snapshot: &Snapshot, tenant: &str) -> Result<Option<String>> {
@@ -112,7 +117,9 @@ fn first_kept(snapshot: &Snapshot, tenant: &str, head: Head, rules: &Journal) ->
 
 /// Every tenant that has a journal.
 pub(crate) fn tenants(snapshot: &Snapshot) -> Result<Vec<String>> {
-    let name = |key: &[u8]| String::from_utf8_lossy(&key[1..key.len() - 1]).into_owned();
+    let name = |key: &[u8]| {
+        String::from_utf8_lossy(key.get(1..key.len() - 1).unwrap_or_default()).into_owned()
+    };
     snapshot.scan(&ledger::heads())?.map(|entry| Ok(name(entry?.0))).collect()
 }
 

@@ -27,6 +27,7 @@ pub(crate) struct Entry {
     /// Of the present version; none if the file is gone.
     pub(crate) chunks: u64,
     /// Chunks of all versions that are not forgotten. The entry goes with the last.
+    #[serde(deserialize_with = "lazaretto_storage::counter")]
     pub(crate) records: u64,
     /// By [`Self::mark`], the chunks that must not come back, ascending.
     pub(crate) forgotten: Vec<u64>,

@@ -52,6 +52,7 @@ pub(crate) fn links(tenant: &str) -> Key<Link> {
 pub(crate) struct Head {
     /// The oldest event that is kept, or `last + 1` if none is.
     pub(crate) first: u64,
+    #[serde(deserialize_with = "lazaretto_storage::counter")]
     pub(crate) last: u64,
     /// Times never go back, so a time can be searched for.
     pub(crate) time: Time,

@@ -38,6 +38,7 @@ impl Class {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub(crate) record: Record,
+    #[serde(deserialize_with = "lazaretto_storage::counter")]
     pub(crate) revision: u32,
     pub(crate) class: Class,
     /// Whose slots and rate it uses. A derived record takes its weakest parent's.

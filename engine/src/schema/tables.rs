@@ -56,6 +56,7 @@ pub(crate) struct Settings {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Counters {
+    #[serde(deserialize_with = "lazaretto_storage::counter")]
     pub(crate) generation: u64,
     /// The generation of the last change to any [`State`].
     pub(crate) states: u64,
@@ -73,6 +74,7 @@ pub(crate) fn counters() -> Key<Counters> {
 pub(crate) struct State {
     pub(crate) generation: u64,
     /// Rows of any other revision are dead.
+    #[serde(deserialize_with = "lazaretto_storage::counter")]
     pub(crate) revision: u32,
     /// The holds that name it or an ancestor by id.
     pub(crate) holds: Vec<HoldId>,
@@ -239,6 +241,7 @@ pub(crate) struct Habits {
     pub(crate) window_start: Time,
     pub(crate) in_window: u32,
     /// The rest describes only writes that were let through.
+    #[serde(deserialize_with = "lazaretto_storage::counter")]
     pub(crate) writes: u64,
     pub(crate) longest: usize,
     pub(crate) kinds: Vec<Kind>,

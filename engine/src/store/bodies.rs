@@ -17,6 +17,8 @@ use crate::schema::{Row, decode, encode_into};
 const BLOCK_BYTES: usize = 2 * 1024;
 /// Negative levels skip entropy coding, which at this block size costs more than the rest.
 const LEVEL: i32 = -3;
+/// Four bytes of zstd stand for at most a block of 128 KiB.
+const MOST_PACKED: usize = 32 << 10;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -123,7 +125,7 @@ impl<'a> BodyReader<'a> {
             self.blob.section(self.section)?.read(start.offset as usize..end.offset as usize)?;
         self.rows = 0..0;
         self.block.clear();
-        self.block.reserve(start.unpacked_bytes as usize);
+        self.block.reserve((start.unpacked_bytes as usize).min(packed.len() * MOST_PACKED));
         DECOMPRESSOR
             .with_borrow_mut(|it| it.decompress_to_buffer(packed, &mut self.block))
             .map_err(|error| self.blob.damaged(error))?;

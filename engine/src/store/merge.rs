@@ -102,7 +102,9 @@ fn merge_vectors(
     let vector = |index: usize| {
         let (input, row) = rows[index];
         let shards = &shards[input];
-        let shard = &shards[shards.partition_point(|it| it.meta.start <= row) - 1];
+        let shard = shards[..shards.partition_point(|it| it.meta.start <= row)].last();
+        let shard = shard.filter(|it| it.meta.start <= row);
+        let shard = shard.ok_or_else(|| inputs[input].rows.damaged("a row is in no shard"))?;
         shard.vector(row - shard.meta.start)
     };
     Ok(Some(Arc::new(vectors::write(create(VECTORS)?, file.dimensions, rows.len(), 0, vector)?)))

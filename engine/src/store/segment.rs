@@ -72,7 +72,7 @@ impl Segment {
         if let Some(last) = segment.row_count.checked_sub(1) {
             let id =
                 |rank| -> Result<_> { Ok(segment.cell(segment.item(section::BY_ID, rank)?)?.id) };
-            segment.ids = id(0)?..id(last)? + 1;
+            segment.ids = id(0)?..id(last)?.saturating_add(1);
         }
         Ok(segment)
     }
@@ -169,7 +169,7 @@ impl Segment {
     /// The number of the shard that holds `row`.
     pub(super) fn shard_holding(&self, row: u32) -> Result<u32> {
         let shards = self.rows.section(section::SHARDS)?;
-        let ends_before = |shard: ShardMeta| Ok(shard.start + shard.rows <= row);
+        let ends_before = |shard: ShardMeta| Ok(shard.start.saturating_add(shard.rows) <= row);
         Ok(shards.partition_point(0..shards.count::<ShardMeta>(), ends_before)? as u32)
     }
 }

@@ -39,6 +39,12 @@ impl<'a> Shard<'a> {
         let meta: ShardMeta = segment.item(section::SHARDS, number)?;
         let class = Class::ALL.get(meta.class as usize);
         let class = *class.ok_or_else(|| segment.rows.damaged("a shard's class is unknown"))?;
+        // Row numbers are added to these, and bitsets are sized by them.
+        if meta.vector_start > meta.start
+            || meta.start.checked_add(meta.rows).is_none_or(|end| end > segment.row_count())
+        {
+            return Err(segment.rows.damaged("a shard lies outside its segment").into());
+        }
         Ok(Self { segment, number, meta, class })
     }
 
@@ -80,6 +86,9 @@ impl<'a> Shard<'a> {
         let index =
             all.partition_point(start..end, |it: PartitionRows| Ok(it.partition < partition))?;
         let found: Option<PartitionRows> = (index < end).then(|| all.item(index)).transpose()?;
+        if found.is_some_and(|it| it.start > it.end || it.end > self.meta.rows) {
+            return Err(self.segment.rows.damaged("a partition lies outside its shard").into());
+        }
         Ok(found.filter(|it| it.partition == partition))
     }
 

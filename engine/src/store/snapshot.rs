@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use lazaretto_index::vector::{Quantized, VectorRef};
+use lazaretto_index::vector::{MAX_DIMENSIONS, Quantized, VectorRef};
 use lazaretto_storage::{Version, Writes};
 use serde::de::DeserializeOwned;
 
@@ -11,7 +11,7 @@ use super::catalogue::{Catalogue, Segments};
 use super::label_holds::LabelHolds;
 use super::segment::Segment;
 use super::shard::Shard;
-use crate::model::{HoldId, RecordId, Result};
+use crate::model::{Error, HoldId, RecordId, Result};
 use crate::schema::tables::{self, Counters, Key, Settings, State, last_number};
 use crate::schema::{Filed, Row, decode};
 
@@ -49,9 +49,13 @@ impl<'a> Place<'a> {
 impl Snapshot {
     pub(super) fn new(version: Arc<Version>, catalogue: Arc<Catalogue>) -> Result<Self> {
         let counters = version.get(&tables::counters().bytes)?.map(decode).transpose()?;
+        let counters: Counters = counters.unwrap_or_default();
+        if counters.dimensions > Some(MAX_DIMENSIONS) {
+            return Err(Error::Damaged("the store's dimensions are out of range".into()));
+        }
         Ok(Self {
             version,
-            counters: counters.unwrap_or_default(),
+            counters,
             pending: Writes::new(),
             new_rows: Vec::new(),
             staged: Vec::new(),
@@ -164,7 +168,9 @@ impl Snapshot {
         for segment in self.staged.iter().chain(self.segments()?.iter()) {
             if let Some(&(row, _)) = segment.rows_of(id)?.iter().find(|it| it.1 == state.revision) {
                 let shard = Shard::open(segment, segment.shard_holding(row)?)?;
-                return Ok(Some(Place { row: row - shard.meta.start, shard }));
+                let row = row.checked_sub(shard.meta.start);
+                let row = row.ok_or_else(|| segment.rows.damaged("a row is in no shard"))?;
+                return Ok(Some(Place { row, shard }));
             }
         }
         Ok(None)

@@ -26,6 +26,9 @@ pub(super) struct VectorFile {
 impl VectorFile {
     pub(super) fn open(blob: Arc<Blob>) -> Result<Self> {
         let [dimensions, waiting]: [u64; 2] = blob.section(3)?.item(0)?;
+        if dimensions > vector::MAX_DIMENSIONS as u64 || waiting > u32::MAX.into() {
+            return Err(blob.damaged("a count is out of range").into());
+        }
         Ok(Self { file: Guarded(blob), dimensions: dimensions as usize, waiting })
     }
 

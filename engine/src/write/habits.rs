@@ -33,7 +33,8 @@ pub(super) fn check(
     habits.in_window = habits.in_window.saturating_add(1);
     let limit = if outside { rules.rate.outside } else { rules.rate.inside };
     let new_kind = !habits.kinds.contains(&record.kind);
-    let misshapen = new_kind || record.text.len() > SHORT.max(habits.longest * GROWTH);
+    let misshapen =
+        new_kind || record.text.len() > SHORT.max(habits.longest.saturating_mul(GROWTH));
     let verdict = if limit.is_some_and(|limit| habits.in_window > limit) {
         Some("rate_exceeded")
     } else if rules.shape && outside && habits.writes >= SETTLED_AFTER && misshapen {
