@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::ANALYSER`].
+#![no_main]
+
+lazaretto_fuzz::target!(ANALYSER);

@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::CHUNKER`].
+#![no_main]
+
+lazaretto_fuzz::target!(CHUNKER);

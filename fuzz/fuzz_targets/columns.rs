@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::COLUMNS`].
+#![no_main]
+
+lazaretto_fuzz::target!(COLUMNS);

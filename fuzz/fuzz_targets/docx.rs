@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::DOCX`].
+#![no_main]
+
+lazaretto_fuzz::target!(DOCX);

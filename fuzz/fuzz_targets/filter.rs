@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::FILTER`].
+#![no_main]
+
+lazaretto_fuzz::target!(FILTER);

@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::GRAPH`].
+#![no_main]
+
+lazaretto_fuzz::target!(GRAPH);

@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::HTML`].
+#![no_main]
+
+lazaretto_fuzz::target!(HTML);

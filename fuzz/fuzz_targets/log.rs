@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::LOG`].
+#![no_main]
+
+lazaretto_fuzz::target!(LOG);

@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::OPERATIONS`].
+#![no_main]
+
+lazaretto_fuzz::target!(OPERATIONS);

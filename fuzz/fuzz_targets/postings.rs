@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::POSTINGS`].
+#![no_main]
+
+lazaretto_fuzz::target!(POSTINGS);

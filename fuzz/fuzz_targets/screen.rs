@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::SCREEN`].
+#![no_main]
+
+lazaretto_fuzz::target!(SCREEN);

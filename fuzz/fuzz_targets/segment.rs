@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::SEGMENT`].
+#![no_main]
+
+lazaretto_fuzz::target!(SEGMENT);

@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::TABLE`].
+#![no_main]
+
+lazaretto_fuzz::target!(TABLE);

@@ -1,0 +1,4 @@
+//! See [`lazaretto_fuzz::TARGETS`].
+#![no_main]
+
+lazaretto_fuzz::target!(TARGETS);
