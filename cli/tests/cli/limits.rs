@@ -149,6 +149,7 @@ fn a_record_of_millions_of_values_is_not_parsed() {
     let wide = format!("[{}0]", "[0],".repeat(6 * MIB));
     for line in [
         format!(r#"{{"text": "a", "meta": {{"a": {wide}}}}}"#),
+        format!(r#"{{"memory": "a", "metadata": {wide}}}"#),
         format!(r#"{{"text": "a", "parents": {wide}}}"#),
         format!(r#"{{"text": "a", "meta": "{wide}"}}"#),
         format!(r#"{{"text": "a", "lazaretto": "{wide}"}}"#),

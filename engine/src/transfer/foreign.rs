@@ -1,5 +1,7 @@
 //! Other memory stores' records, put into our fields. Whatever has no field of ours goes to `meta`.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
 use crate::model::limits::{LINE, check_size};
@@ -9,6 +11,23 @@ type Object = Map<String, Value>;
 
 /// Where a reply keeps its lists of records.
 const LISTS: [&str; 4] = ["results", "memories", "entities", "relations"];
+
+/// Which of `text` and [`LISTS`] an object has. Reading it takes no memory.
+#[derive(Deserialize)]
+pub(super) struct Outline {
+    text: Option<IgnoredAny>,
+    results: Option<IgnoredAny>,
+    memories: Option<IgnoredAny>,
+    entities: Option<IgnoredAny>,
+    relations: Option<IgnoredAny>,
+}
+
+impl Outline {
+    pub(super) fn is_reply(&self) -> bool {
+        self.text.is_none()
+            && self.results.or(self.memories).or(self.entities).or(self.relations).is_some()
+    }
+}
 
 fn lacks_text(value: &Value) -> bool {
     value.is_object() && value.get("text").is_none()

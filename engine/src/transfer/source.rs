@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use itertools::Itertools;
 use lazaretto_embed::ModelSpec;
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::columns::{self, Table};
@@ -165,9 +164,9 @@ impl RecordFile {
         if first.starts_with('[') || first.ends_with(['{', '[']) || first.contains('\r') {
             return self.convert_document();
         }
-        if self.is_foreign()? {
+        if self.values()?.next().is_some_and(|it| it.is_ok_and(|it| foreign::recognises(&it.1))) {
             let mut converted = Vec::new();
-            for line in self.any_lines()? {
+            for line in self.values()? {
                 let ((number, value), mut lines) = (line?, Vec::new());
                 foreign::lines(value, &mut lines).map_err(|it| it.at("line", number))?;
                 converted.extend(lines.into_iter().map(|line| (number, line)));
@@ -177,23 +176,14 @@ impl RecordFile {
         Ok(Format::Lines)
     }
 
-    /// Lines that need not be one record each.
-    fn any_lines<T: DeserializeOwned>(&self) -> Result<impl Iterator<Item = Result<(usize, T)>>> {
-        Ok(lines::parse_all(&self.name, self.rewound()?, self.encoding, |_| Ok(())))
-    }
-
-    /// Whether its first line is another store's. One of ours is known without being parsed whole.
-    fn is_foreign(&self) -> Result<bool> {
-        #[derive(Deserialize)]
-        struct Probe {
-            text: Option<IgnoredAny>,
+    /// Its lines as any JSON. Only another store's reply may hold more than one record does.
+    fn values(&self) -> Result<Records<'_, Value>> {
+        let (name, encoding) = (&self.name, self.encoding);
+        let first = lines::parse_all(name, self.rewound()?, encoding, |_| Ok(())).next();
+        match first.is_some_and(|it| it.is_ok_and(|it| foreign::Outline::is_reply(&it.1))) {
+            true => Ok(Box::new(lines::parse_all(name, self.rewound()?, encoding, |_| Ok(())))),
+            false => self.records(|_| true),
         }
-        let first = self.any_lines::<Probe>()?.next().and_then(Result::ok);
-        Ok(first.is_some_and(|it| it.1.text.is_none())
-            && self
-                .any_lines()?
-                .next()
-                .is_some_and(|it| it.is_ok_and(|it| foreign::recognises(&it.1))))
     }
 
     /// JSON that is laid out over many lines, or is an array.
