@@ -1,6 +1,6 @@
 //! Stores that release 0.1.0 wrote. They are never written again: every release must open them whole.
 
-use lazaretto::IncidentState::{Closed, FalsePositive, Quarantined, Repaired};
+use lazaretto::IncidentState::{Closed, FalsePositive, Quarantined, Repaired, Suspected};
 use lazaretto::{Caller, Check, Decision, Lazaretto, List, Mode, ReadDocument, Recall, Status};
 use serde_json::json;
 
@@ -78,7 +78,7 @@ fn every_table_of_format_1_is_read() {
         let stats = store.stats(None).unwrap();
         assert_eq!(
             (stats.records, stats.active, stats.held, stats.observations),
-            (5010, 5007, 2, 1)
+            (5014, 5008, 4, 1)
         );
         assert!(store.verify().unwrap().ok);
         assert_eq!(store.policy().unwrap().digest(), "739624cc8e526869");
@@ -110,7 +110,7 @@ fn every_table_of_format_1_is_read() {
 
         let listed = incidents.list().unwrap();
         let states: Vec<_> = listed.iter().map(|it| it.state).collect();
-        assert_eq!(states, [Closed, Repaired, Quarantined, FalsePositive]);
+        assert_eq!(states, [Closed, Repaired, Quarantined, FalsePositive, Suspected, Quarantined]);
         let key = "34595478021db37325fd0259982379ee6b161e1035b424943bf650a08527f51e";
         assert_eq!(incidents.public_key().unwrap(), key);
         lazaretto::verify_attestation(listed[0].receipt.as_ref().unwrap(), Some(key)).unwrap();
@@ -119,6 +119,9 @@ fn every_table_of_format_1_is_read() {
         assert!(chain.ok && chain.erased == 1, "{chain:?}");
         store.compact().unwrap();
     }
+    assert_eq!(store.review(&all, &List::default()).unwrap().records.len(), 1);
+    store.quarantine(&all, &lazaretto::Selector::source("radio"), "a test").unwrap();
+    assert_eq!(texts(&store, &al, raw("berth")), ["Berth 2 is ours."]);
     assert_eq!(inspect("m5015").record.record.authority, 10);
     incidents.rollback("i5016".parse().unwrap()).unwrap();
     assert_eq!(inspect("m5015").record.record.authority, 90);
