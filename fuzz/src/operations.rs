@@ -152,6 +152,7 @@ impl Run {
             key: pick(&[None, Some("x".into())], option / 32),
             scope: pick(&[None, Some(Scope::Tenant)], option / 64),
             derived_from: other.filter(|_| option < 128).into_iter().collect(),
+            principal: pick(&[None, None, Some(USERS[0])], which / 4).map(Into::into),
             supersedes: other.filter(|_| option >= 128),
             vector: Some(vec![1.0, which.into(), option.into(), 0.0]),
             ..Remember::new(format!("memo {word}"))
