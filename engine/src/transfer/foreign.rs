@@ -1,13 +1,33 @@
 //! Other memory stores' records, put into our fields. Whatever has no field of ours goes to `meta`.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 
+use crate::model::limits::{LINE, check_size};
 use crate::model::{Error, Result};
 
 type Object = Map<String, Value>;
 
 /// Where a reply keeps its lists of records.
 const LISTS: [&str; 4] = ["results", "memories", "entities", "relations"];
+
+/// Which of `text` and [`LISTS`] an object has. Reading it takes no memory.
+#[derive(Deserialize)]
+pub(super) struct Outline {
+    text: Option<IgnoredAny>,
+    results: Option<IgnoredAny>,
+    memories: Option<IgnoredAny>,
+    entities: Option<IgnoredAny>,
+    relations: Option<IgnoredAny>,
+}
+
+impl Outline {
+    pub(super) fn is_reply(&self) -> bool {
+        self.text.is_none()
+            && self.results.or(self.memories).or(self.entities).or(self.relations).is_some()
+    }
+}
 
 fn lacks_text(value: &Value) -> bool {
     value.is_object() && value.get("text").is_none()
@@ -105,6 +125,9 @@ fn from_entity(mut fields: Object) -> Result<Vec<Value>> {
         serde_json::from_value(fields.remove("observations").into())
             .map_err(|problem| Error::invalid("observations", problem))?;
     let name = word(&fields, &["name"])?;
+    // Each observation gets a copy of the entity's fields.
+    let shared = json!(fields).to_string().len();
+    check_size("entity", shared.saturating_mul(observations.as_ref().map_or(0, Vec::len)), LINE)?;
     let mut texts: Vec<_> =
         observations.into_iter().flatten().map(|it| format!("{name}: {it}")).collect();
     if texts.is_empty() {
