@@ -47,7 +47,7 @@ pub mod operations;
 pub mod replay;
 
 pub use api::{Doctor, Lazaretto, Options, Reembed};
-pub use api::{Guard, Incidents, InstructionFiles, Journal};
+pub use api::{Guard, Incidents, InstructionFiles, Journal, Scratch};
 pub use baselines::unowned_files;
 pub use documents::{Document, Excerpt, Ingest, Ingested, ReadDocument};
 pub use guard::{Reading, read_call, scan};

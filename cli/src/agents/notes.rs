@@ -8,12 +8,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use lazaretto::Caller;
+use lazaretto::{Caller, Scratch};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-const FOLDER: &str = "agents";
-const DRAFT: &str = "note-draft-";
 const LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 /// A session's marks start afresh at this size.
 const MOST_MARK_BYTES: u64 = 1 << 20;
@@ -55,7 +53,7 @@ pub(super) enum Mark {
 /// The notes of one tenant, user and project.
 #[derive(Clone)]
 pub(super) struct Notes {
-    folder: PathBuf,
+    scratch: Scratch,
     owner: Caller,
 }
 
@@ -73,30 +71,14 @@ fn age_of(path: &Path) -> Option<Duration> {
     Some(path.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default())
 }
 
-/// The folder named as a store may hold anyone's files, so only those named as notes count.
-fn all_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_note =
-        |name: &str| name.starts_with(DRAFT) || (name.len() == 32 && hex::decode(name).is_ok());
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter(move |it| it.file_name().to_str().is_some_and(is_note)).map(|it| it.path())
-}
-
-/// Removes every note, since one may repeat a text that has been forgotten.
-pub fn erase(store: &Path) -> std::io::Result<()> {
-    all_in(&store.join(FOLDER)).try_for_each(|path| match fs::remove_file(path) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-        outcome => outcome,
-    })
-}
-
 impl Notes {
     pub(super) fn new(store: &Path, caller: &Caller) -> Self {
         let owner = Caller { session: None, task: None, ..caller.clone() };
-        Self { folder: store.join(FOLDER), owner }
+        Self { scratch: Scratch::of(store), owner }
     }
 
     pub(super) fn path(&self, topic: Topic) -> PathBuf {
-        self.folder.join(hex::encode(digest(&(&self.owner, topic))))
+        self.scratch.path(digest(&(&self.owner, topic)))
     }
 
     pub(super) fn age(&self, topic: Topic) -> Option<Duration> {
@@ -104,9 +86,9 @@ impl Notes {
     }
 
     pub(super) fn put(&self, topic: Topic, note: &impl Serialize) {
-        let _ = fs::create_dir(&self.folder);
-        let _ =
-            tempfile::NamedTempFile::with_prefix_in(DRAFT, &self.folder).and_then(|mut draft| {
+        let _ = fs::create_dir(self.scratch.folder());
+        let _ = tempfile::NamedTempFile::with_prefix_in(Scratch::DRAFT, self.scratch.folder())
+            .and_then(|mut draft| {
                 draft.write_all(&serde_json::to_vec(note)?)?;
                 Ok(draft.persist(self.path(topic))?)
             });
@@ -126,7 +108,7 @@ impl Notes {
 
     pub(super) fn mark(&self, session: &str, mark: Mark, texts: &[String]) {
         let digests: Vec<_> = texts.iter().map(|it| digest(&(session, mark as u8, it))).collect();
-        let _ = fs::create_dir(&self.folder);
+        let _ = fs::create_dir(self.scratch.folder());
         let opened =
             fs::File::options().append(true).create(true).open(self.path(Topic::Marks(session)));
         let _ = opened.and_then(|mut file| {
@@ -143,7 +125,7 @@ impl Notes {
 
     /// Removes the notes of sessions and calls that are long over, whoever owns them.
     pub(super) fn sweep(&self) {
-        for path in all_in(&self.folder).filter(|it| age_of(it).is_some_and(|age| age > LIFETIME)) {
+        for path in self.scratch.files().filter(|it| age_of(it).is_some_and(|age| age > LIFETIME)) {
             let _ = fs::remove_file(path);
         }
     }

@@ -83,7 +83,8 @@ fn for_people(report: &Report) -> String {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let request = Doctor { dry_run: self.dry_run, keep: self.keep };
+        // A repair may drop records and place holds, which is not for a model to decide.
+        let request = Doctor { dry_run: self.dry_run || context.in_agent_shell, keep: self.keep };
         let store = match Lazaretto::doctor(context.folder()?, &request) {
             Err(Error::NoStore(_)) => None,
             diagnosis => Some(diagnosis?),

@@ -167,10 +167,7 @@ impl Command {
             Self::Policy(it) => it.run(context),
             Self::Stats => store::stats(context),
             Self::Verify => store::verify(context),
-            Self::Compact => {
-                crate::agents::notes::erase(&context.folder()?)?;
-                store::compact(context)
-            }
+            Self::Compact => store::compact(context),
             Self::Backup(it) => it.run(context),
             Self::Doctor(it) => it.run(context),
             Self::Mcp(it) => it.run(context),

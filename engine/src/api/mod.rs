@@ -11,6 +11,7 @@ mod models;
 mod options;
 mod reading;
 mod receipts;
+mod scratch;
 mod whole_store;
 mod worker;
 mod writing;
@@ -26,6 +27,7 @@ pub use self::gates::Guard;
 pub use self::incidents::Incidents;
 pub use self::instructions::InstructionFiles;
 pub use self::options::Options;
+pub use self::scratch::Scratch;
 pub use self::whole_store::Reembed;
 use self::worker::Worker;
 use crate::documents::{self, Document, Excerpt, Ingest, Ingested, ReadDocument, library};
@@ -49,6 +51,8 @@ use crate::{journal, repair, status};
 pub struct Lazaretto {
     engine: Arc<Engine>,
     worker: Arc<Worker>,
+    /// Absent on a simulated disk.
+    scratch: Option<Scratch>,
 }
 
 /// No panic crosses the public interface.
@@ -313,7 +317,8 @@ impl Lazaretto {
 
     /// Rewrites the store without what is forgotten or past its retention.
     pub fn compact(&self) -> Result<()> {
-        guarded(|| self.engine.compact())
+        guarded(|| self.engine.compact())?;
+        self.scratch.iter().try_for_each(Scratch::erase)
     }
 
     /// Returns once vectors and graphs are stored and merges are done. If the model cannot be had,

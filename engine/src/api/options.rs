@@ -9,7 +9,7 @@ use lazaretto_storage::disk::Disk;
 
 use super::engine::Engine;
 use super::worker::Worker;
-use super::{Lazaretto, guarded, whole_store};
+use super::{Lazaretto, Scratch, guarded, whole_store};
 use crate::model::limits::{DIMENSIONS, check_size};
 use crate::model::{Error, Progress, Result};
 use crate::policy::Policy;
@@ -65,7 +65,8 @@ impl Options {
         let folder = folder.as_ref();
         let disk = Arc::new(whole_store::disk(folder).map_err(|cause| Error::file(folder, cause))?);
         let create = || disk.create_folder().map_err(|cause| Error::file(folder, cause));
-        self.open_with(disk.clone(), folder, create)
+        let store = self.open_with(disk.clone(), folder, create)?;
+        Ok(Lazaretto { scratch: Some(Scratch::of(folder)), ..store })
     }
 
     /// Opens the store on any [`Disk`], such as a simulated one.
@@ -103,6 +104,7 @@ impl Options {
             Ok(Lazaretto {
                 worker: Arc::new(Worker::new(self.background && !engine.store.is_read_only())),
                 engine,
+                scratch: None,
             })
         })
     }

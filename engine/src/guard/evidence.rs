@@ -3,8 +3,8 @@
 use super::lookup::is_tainted;
 use crate::model::limits::{LIST, check_size};
 use crate::model::{Caller, ReceiptId, RecordId, Result, Status, Time};
-use crate::schema::{Row, status_of};
-use crate::store::Snapshot;
+use crate::schema::{Class, Partition, Row, status_of};
+use crate::store::{Place, Snapshot, View};
 use crate::{journal, lineage};
 
 #[derive(Default)]
@@ -50,8 +50,16 @@ pub(super) fn exposure(
     cited: &Cited,
 ) -> Result<Option<RecordId>> {
     let shown = cited.rows.iter().map(|row| row.record.id);
+    let in_use =
+        snapshot.active(caller.tenant_name(), Some(&Partition::visible_to(caller)), Time::now())?;
+    // Most are plainly in use and from inside, which their rows need not be read to tell.
+    let is_plain = |place: &Place| {
+        let shows = |view: &View| view.shard == place.shard && view.mask().allows(place.row);
+        place.shard.class < Class::Outside && in_use.iter().any(shows)
+    };
     for id in shown.chain(lineage::seen(snapshot, caller)?.into_iter().rev()) {
-        if snapshot.row(id)?.map_or(Ok(true), |row| is_tainted(snapshot, &row))? {
+        let Some(place) = snapshot.place(id)? else { return Ok(Some(id)) };
+        if !is_plain(&place) && is_tainted(snapshot, &place.load()?)? {
             return Ok(Some(id));
         }
     }

@@ -28,7 +28,7 @@ pub(crate) use browse::{Marks, newest};
 pub(crate) use commit::{Stager, Store, Urgency};
 pub(crate) use salvage::{Findings, LEAP, Remains, Survivor};
 pub(crate) use search::{Found, Only, Query, Search};
-pub(crate) use snapshot::Snapshot;
+pub(crate) use snapshot::{Place, Snapshot};
 pub(crate) use txn::Txn;
 pub(crate) use upkeep::Retention;
 pub(crate) use verify::damaged_files;

@@ -153,10 +153,10 @@ impl<'a> Remains<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let mut rows = std::mem::take(&mut self.unfiled);
+        let rows = std::mem::take(&mut self.unfiled);
         if !rows.is_empty() {
             let create = |kind| Ok(self.salvage.create(kind)?);
-            self.segments.push(Segment::build(&create, &mut rows, self.dimensions())?.files());
+            self.segments.push(Segment::build(&create, &rows, self.dimensions())?.files());
         }
         Ok(())
     }
