@@ -35,6 +35,7 @@ pub(crate) struct Entry {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Content {
+    #[serde(deserialize_with = "lazaretto_storage::counter")]
     pub(crate) bytes: u64,
     pub(crate) hash: Hash,
 }

@@ -76,17 +76,24 @@ impl Flags {
     }
 
     fn load(version: &Version, segment: &Segment) -> Result<Option<Self>> {
-        let Some(stored) = version.get(&tables::flags().number(segment.id().0).bytes)? else {
-            return Ok(None);
-        };
-        let length = segment.row_count().div_ceil(64) as usize;
+        let stored = version.get(&tables::flags().number(segment.id().0).bytes)?;
+        stored.map(|stored| Self::from_stored(stored, segment.row_count())).transpose()
+    }
+
+    pub(super) fn from_stored(stored: &[u8], rows: u32) -> Result<Self> {
+        let length = rows.div_ceil(64) as usize;
         let mut words = vec![0u64; 4 * length];
         let packed: serde_bytes::ByteBuf = decode(stored)?;
         zstd::bulk::decompress_to_buffer(&packed, bytemuck::cast_slice_mut(&mut words))
             .map_err(|error| Error::Damaged(format!("status flags: {error}")))?;
+        let is_stray =
+            |set: &[u64]| !rows.is_multiple_of(64) && set[length - 1] >> (rows % 64) != 0;
+        if words.chunks(length.max(1)).any(is_stray) {
+            return Err(Error::Damaged("status flags name a row past the last".into()));
+        }
         let [hidden, dead, held, barred] =
             [0, 1, 2, 3].map(|it| Bitset::from_words(&words[it * length..][..length]));
-        Ok(Some(Self { hidden, dead, held, barred }))
+        Ok(Self { hidden, dead, held, barred })
     }
 }
 

@@ -93,7 +93,11 @@ impl<'a> Shard<'a> {
     }
 
     pub(super) fn total_length(&self) -> Result<u64> {
-        self.segment.item(section::TOTAL_LENGTHS, self.number)
+        // Those of all shards are added up.
+        match self.segment.item::<u64>(section::TOTAL_LENGTHS, self.number)? {
+            length if length >> 48 == 0 => Ok(length),
+            _ => Err(self.segment.rows.damaged("a count is out of range").into()),
+        }
     }
 
     fn key(&self, rest: &[u8]) -> SmallVec<[u8; 64]> {
@@ -120,7 +124,8 @@ impl<'a> Shard<'a> {
             if accept(&key[prefix.len()..]) {
                 let rows = rows.get_or_insert_with(|| Bitset::new(self.meta.rows));
                 for run in facets::runs(runs) {
-                    rows.insert_range(run.start..run.end.min(self.meta.rows));
+                    let end = run.end.min(self.meta.rows);
+                    rows.insert_range(run.start.min(end)..end);
                 }
             }
         }
