@@ -1,10 +1,11 @@
-//! Malformed stores that once made a call panic, or allocate what a file claimed. Each must give an error.
+//! Malformed stores that once made a call panic, or allocate what a file claimed. None may now.
 
 use super::*;
 use crate::edits::LARGEST_VARINT;
 
 const SHARDS: usize = 5;
 const PARTITIONS: usize = 6;
+const TOTAL_LENGTHS: usize = 13;
 
 /// The store with one more entry at the end of its log.
 fn with_entry(key: &[u8], value: &[&[u8]]) -> File {
@@ -30,6 +31,7 @@ fn a_counter_at_the_top_of_its_range_is_damage() {
     assert!(!answers([with_entry(b"#", &[&LARGEST_VARINT, &[0, 0, 1, 4]])]));
     assert!(!answers([with_entry(b"Odefault\0", &[&[1], &LARGEST_VARINT, &[0; 33]])]));
     assert!(!answers([with_entry(b"Odefault\0", &[&[9, 1], &[0; 33]])]));
+    assert!(!answers([sealed(segment("rows"), |it| it[TOTAL_LENGTHS].fill(0xFF))]));
 }
 
 #[test]
@@ -49,6 +51,15 @@ fn a_row_outside_its_shard_is_damage() {
     assert!(!answers([with_word("rows", SHARDS, 0, u32::MAX)]));
     assert!(!answers([with_word("rows", SHARDS, 0, 1)]));
     assert!(!answers([with_word("rows", PARTITIONS, 5, u32::MAX)]));
+}
+
+#[test]
+fn a_range_past_its_end_makes_no_call_panic() {
+    // A facet's run that starts at the last possible row.
+    (SEGMENT.run)(b"\x0a\x00\x01\xd0\x00\x00\xff\xff\xff\xff");
+    // A document of the greatest possible length, and status flags past a segment's end.
+    (TABLE.run)(b"\x07\x00\x07\x58\x00\x00\x00\x00\x00\x00");
+    (TABLE.run)(b"\x99\x00\x00\x0d\x00\x00\x7f\x00\x00\x00");
 }
 
 #[test]
