@@ -86,6 +86,11 @@ impl Flags {
         let packed: serde_bytes::ByteBuf = decode(stored)?;
         zstd::bulk::decompress_to_buffer(&packed, bytemuck::cast_slice_mut(&mut words))
             .map_err(|error| Error::Damaged(format!("status flags: {error}")))?;
+        let is_stray =
+            |set: &[u64]| !rows.is_multiple_of(64) && set[length - 1] >> (rows % 64) != 0;
+        if words.chunks(length.max(1)).any(is_stray) {
+            return Err(Error::Damaged("status flags name a row past the last".into()));
+        }
         let [hidden, dead, held, barred] =
             [0, 1, 2, 3].map(|it| Bitset::from_words(&words[it * length..][..length]));
         Ok(Self { hidden, dead, held, barred })
