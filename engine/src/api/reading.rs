@@ -92,7 +92,7 @@ impl Engine {
         if !(request.rerank || rules.rerank) || request.query.trim().is_empty() {
             return Ok(None);
         }
-        match self.models.reranker(&rules.reranker) {
+        match self.models.reranker(rules.reranker.as_deref().unwrap_or("default")) {
             Ok(reranker) if reranker.reads(&request.query) > 0.5 => return Ok(Some(reranker)),
             Ok(_) => notes.push("not reranked: the reranker cannot read this script".into()),
             Err(Error::Model(cause)) => notes.push(format!("not reranked: {cause}")),

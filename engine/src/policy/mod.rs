@@ -141,8 +141,20 @@ pub(crate) struct Recall {
     pub(crate) budget: usize,
     pub(crate) tasks: BTreeMap<String, Authority>,
     pub(crate) entailment: Option<String>,
+    #[serde(serialize_with = "later_key")]
     pub(crate) rerank: bool,
-    pub(crate) reranker: String,
+    #[serde(serialize_with = "later_key")]
+    pub(crate) reranker: Option<String>,
+}
+
+/// Stored receipts name a policy by its digest, so a key added after format 1 counts only once it is set.
+fn later_key<T, S>(value: &T, to: S) -> std::result::Result<S::Ok, S::Error>
+where
+    T: Serialize + Default + PartialEq,
+    S: serde::Serializer,
+{
+    let counts = to.is_human_readable() || *value != T::default();
+    if counts { value.serialize(to) } else { to.serialize_unit() }
 }
 
 impl Default for Recall {
@@ -157,7 +169,7 @@ impl Default for Recall {
             tasks: BTreeMap::new(),
             entailment: None,
             rerank: false,
-            reranker: "default".into(),
+            reranker: None,
         }
     }
 }
