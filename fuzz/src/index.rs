@@ -100,3 +100,8 @@ pub const POSTINGS: Target = Target {
         }
     },
 };
+
+#[test]
+fn a_row_that_a_graph_has_twice_is_not_returned_twice() {
+    (GRAPH.run)(b"\x6a\x04\x00\x05\x1b\x11\x04\x00\x04\x2f");
+}

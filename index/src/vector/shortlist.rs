@@ -47,6 +47,9 @@ impl Shortlist {
             *rank = Rank::new(rank.row(), cosine(vector));
         }
         self.ranks.sort_unstable();
+        if self.ranks.windows(2).any(|pair| pair[0].row() == pair[1].row()) {
+            return Err(Damaged::new("a graph has a row twice"));
+        }
         let best = self.ranks.iter().take(self.k);
         Ok(best.map(|rank| Scored { row: rank.row(), score: rank.score() }).collect())
     }
