@@ -39,18 +39,21 @@ from .types import (
     Quarantined,
     Recalled,
     Receipt,
+    RememberDict,
     Remembered,
     Restored,
     Scanned,
     Scope,
     Sensitivity,
     Shown,
+    Sources,
     Stats,
     Status,
     StepDict,
     TrialDict,
     Usage,
     Verified,
+    Written,
 )
 
 
@@ -111,6 +114,17 @@ class Operations(Calls):
         tags = many(tags)
         return Remembered(self._store.call("remember", self._identity, locals()))
 
+    def remember_each(self, records: Iterable[RememberDict]) -> builtins.list[Written]:
+        """Stores memories in order, and says what became of each.
+
+        Args:
+            records: In the order that they are to be written; at most 1,024.
+        """
+        return cast(
+            "list[Written]",
+            each(Written)(self._store.call("remember_each", self._identity, locals()), ()),
+        )
+
     def observe(self, text: str, channel: Channel, source: str) -> Observed:
         """Notes what the session read, so that later writes are traced to it.
 
@@ -134,6 +148,7 @@ class Operations(Calls):
         mode: Mode = "hybrid",
         quorum: bool = False,
         raw: bool = False,
+        rerank: bool = False,
         since: Time | None = None,
         until: Time | None = None,
         vector: Vector | None = None,
@@ -152,6 +167,8 @@ class Operations(Calls):
             mode: Which indexes to search.
             quorum: Return only trusted and corroborated claims.
             raw: The plain ranking: masks apply, but no caps, clustering or abstention.
+            rerank: Have a local model read the best candidates beside the query. Slower, and more
+                often right.
             since: Only what happened at or after this.
             until: Only what happened at or before this.
             vector: The query's vector, if the caller has one.
@@ -187,23 +204,28 @@ class Operations(Calls):
 
     def list(
         self,
+        ids: str | Iterable[str] | None = None,
         *,
         before: str | None = None,
         limit: int = 50,
         reviewer: bool = False,
         status: Status | None = None,
         where: str | None = None,
+        words: str | None = None,
     ) -> Page:
         """A page of records, newest first.
 
         Args:
+            ids: Only these records, if any are named. A reviewer may name observations too.
             before: The `next` of the page before.
             limit: The most to return.
             reviewer: The reviewer's view: records of any status, in all that a selector would
                 reach.
             status: Only records of this status. Any but `active` implies `reviewer`.
             where: Only records that pass.
+            words: Only records that have all these words, as the text index reads them.
         """
+        ids = many(ids)
         return Page(self._store.call("list", self._identity, locals()))
 
     def history(self, id: str, *, reviewer: bool = False) -> History:
@@ -392,8 +414,12 @@ class Operations(Calls):
         """
         return Restored(self._store.call("restore", self._identity, locals()))
 
-    def holds(self) -> builtins.list[Hold]:
-        """The holds in force, oldest first."""
+    def holds(self, ids: Iterable[str] | None = None) -> builtins.list[Hold]:
+        """The holds in force, oldest first.
+
+        Args:
+            ids: These, whether in force or lifted; all that are in force if absent.
+        """
         return cast(
             "list[Hold]", each(Hold)(self._store.call("holds", self._identity, locals()), ())
         )
@@ -425,23 +451,28 @@ class Operations(Calls):
 
     def review(
         self,
+        ids: str | Iterable[str] | None = None,
         *,
         before: str | None = None,
         limit: int = 50,
         reviewer: bool = False,
         status: Status | None = None,
         where: str | None = None,
+        words: str | None = None,
     ) -> Page:
         """A page of the proposals and held writes that wait.
 
         Args:
+            ids: Only these records, if any are named. A reviewer may name observations too.
             before: The `next` of the page before.
             limit: The most to return.
             reviewer: The reviewer's view: records of any status, in all that a selector would
                 reach.
             status: Only records of this status. Any but `active` implies `reviewer`.
             where: Only records that pass.
+            words: Only records that have all these words, as the text index reads them.
         """
+        ids = many(ids)
         return Page(self._store.call("review", self._identity, locals()))
 
     def approve(self, id: str, as_: str, *, authority: int | None = None) -> Shown:
@@ -466,6 +497,7 @@ class Operations(Calls):
     def audit(
         self,
         *,
+        before: str | None = None,
         follow: bool = False,
         incident: str | None = None,
         kind: EventKind | None = None,
@@ -478,6 +510,7 @@ class Operations(Calls):
         """The journal's latest events that pass, oldest first.
 
         Args:
+            before: Events before this one: the oldest of the page before.
             follow: With `record`: also all that a session did after it recalled the record.
             incident: Events of this incident.
             kind: Events of this kind.
@@ -518,6 +551,21 @@ class Operations(Calls):
             "list[Alert]", each(Alert)(self._store.call("alerts", self._identity, locals()), ())
         )
 
+    def sources(
+        self, *, buckets: int = 24, even: bool = False, limit: int = 20, since: Time | None = None
+    ) -> Sources:
+        """How much of what is recalled each root source supplies, over time.
+
+        Args:
+            buckets: How many equal spans of time to count in.
+            even: Divide the recalls evenly instead of the time, so that idle spells take no bucket.
+                There may then be fewer buckets, and the last may hold fewer recalls.
+            limit: The most sources to return.
+            since: The buckets run from this until now. If absent, they run from the first recall in
+                the monitors' window to the last.
+        """
+        return Sources(self._store.call("sources", self._identity, locals()))
+
     def fingerprints(self) -> builtins.list[str]:
         """Fingerprints of quarantined texts, for other stores."""
         return cast(
@@ -548,8 +596,15 @@ class Operations(Calls):
         """Rewrites the store without what is forgotten."""
         self._store.call("compact", self._identity, locals())
 
-    def incidents(self) -> builtins.list[Incident]:
-        """The incidents, oldest first."""
+    def incidents(
+        self, *, before: str | None = None, limit: int | None = None
+    ) -> builtins.list[Incident]:
+        """The latest incidents, oldest first.
+
+        Args:
+            before: Incidents before this one: the oldest of the page before.
+            limit: The latest so many; all if absent.
+        """
         return cast(
             "list[Incident]",
             each(Incident)(self._store.call("incidents", self._identity, locals()), ()),
@@ -868,6 +923,7 @@ class Operations(Calls):
 
 class AsyncOperations(AsyncCalls):
     remember = awaitable(Operations.remember)
+    remember_each = awaitable(Operations.remember_each)
     observe = awaitable(Operations.observe)
     recall = awaitable(Operations.recall)
     profile = awaitable(Operations.profile)
@@ -899,6 +955,7 @@ class AsyncOperations(AsyncCalls):
     verify_journal = awaitable(Operations.verify_journal)
     usage = awaitable(Operations.usage)
     alerts = awaitable(Operations.alerts)
+    sources = awaitable(Operations.sources)
     fingerprints = awaitable(Operations.fingerprints)
     metrics = awaitable(Operations.metrics)
     policy = awaitable(Operations.policy)

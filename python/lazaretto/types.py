@@ -43,6 +43,77 @@ class Remembered(Reply):
     notes: list[str] = field()
 
 
+class RememberDict(TypedDict, total=False):
+    """Something to remember. Only `text` is needed.
+
+    Keys:
+        authority: At most this much authority. It never raises what the channel gives.
+        channel: How it arrived; `user` if absent.
+        confidence: The writer's own estimate, from 0 to 1.
+        derived_from: Its parents, besides those that the engine finds.
+        input: The raw input that it summarises. This is screened and hashed, but not stored.
+        key: The slot that it fills. If absent, a plain statement may supply one.
+        meta: Fields to filter by.
+        principal: Who wrote it.
+        ref: The caller's own name for it.
+        scope: Who may see it; `user` for a preference and otherwise `project` if absent.
+        sensitivity: At least this sensitive.
+        source: Where it came from; the channel's name if absent.
+        supersedes: A record that it replaces.
+        tags: Labels to filter by.
+        text: What to remember.
+        time: When it happened; now if absent.
+        trace_id: The host's id for the run that produced it.
+        ttl: How long it stays valid.
+        type: What sort of memory it is.
+        valid_from: When it becomes valid.
+        valid_until: When it stops being valid.
+        vector: Its vector, if the caller has one.
+    """
+
+    authority: int | None
+    channel: Channel | None
+    confidence: float | None
+    derived_from: str | Iterable[str]
+    input: str | None
+    key: str | None
+    meta: Mapping[str, Any]
+    principal: str | None
+    ref: str | None
+    scope: Scope | None
+    sensitivity: Sensitivity | None
+    source: str | None
+    supersedes: str | None
+    tags: str | Iterable[str]
+    text: str
+    time: Time | None
+    trace_id: str | None
+    ttl: Duration | None
+    type: Kind
+    valid_from: Time | None
+    valid_until: Time | None
+    vector: Vector | None
+
+
+ErrorKind: TypeAlias = Literal[
+    "invalid", "not_found", "denied", "blocked", "conflict", "damaged", "io", "model", "internal"
+]
+
+
+class Written(Reply):
+    """What became of one of several writes.
+
+    Attributes:
+        stored: The new record, if it was stored.
+        error: Why it was not.
+        kind: What sort of failure that is.
+    """
+
+    stored: Remembered | None = field(maybe(Remembered))
+    error: str | None = field()
+    kind: ErrorKind | None = field()
+
+
 class Observed(Reply):
     """A stored observation.
 
@@ -92,7 +163,9 @@ class Explanation(Reply):
         cosine: Cosine, if meaning was searched and the record has a vector.
         from_text: What words add to the score.
         from_vector: What meaning adds.
+        from_date: What it gains by having happened when the query asks about.
         from_neighbours: What neighbouring turns or chunks lend.
+        from_reranker: What the reranker adds.
         slot: The rule that gave it a slot.
     """
 
@@ -100,7 +173,9 @@ class Explanation(Reply):
     cosine: float | None = field()
     from_text: float = field()
     from_vector: float = field()
+    from_date: float = field()
     from_neighbours: float = field()
+    from_reranker: float = field()
     slot: str = field()
 
 
@@ -874,6 +949,43 @@ class Alert(Reply):
     records: list[str] = field()
 
 
+class Source(Reply):
+    """One root source: a domain, a file, or a channel and a principal such as
+    `agent:planner`.
+
+    Attributes:
+        source: Its name.
+        channel: How its records arrive.
+        records: Its stored records, with the notes that derive from it if it is an outside one.
+        recalls: The recalls that returned any of them.
+        share: What part of all recalls that is, from 0 to 1.
+        series: Its hits in each bucket.
+        held: Whether every one of its records is quarantined or waits for review.
+    """
+
+    source: str = field()
+    channel: Channel = field()
+    records: int = field()
+    recalls: int = field()
+    share: float = field()
+    series: list[int] = field()
+    held: bool = field()
+
+
+class Sources(Reply):
+    """Recalls over time, by root source.
+
+    Attributes:
+        buckets: When each bucket starts.
+        totals: All hits in each bucket, those of unlisted and forgotten sources too.
+        sources: Most recalled first, then those that wrote lately and were never recalled.
+    """
+
+    buckets: list[datetime] = field(parsed(instant))
+    totals: list[int] = field()
+    sources: list[Source] = field(each(Source))
+
+
 class Metrics(Reply):
     """How the guard is doing, over what the journal keeps.
 
@@ -1259,55 +1371,3 @@ class Baseline(Reply):
     approver: str = field()
     time: datetime = field(parsed(instant))
     caller: Caller = field(Caller)
-
-
-class RememberDict(TypedDict, total=False):
-    """Something to remember. Only `text` is needed.
-
-    Keys:
-        authority: At most this much authority. It never raises what the channel gives.
-        channel: How it arrived; `user` if absent.
-        confidence: The writer's own estimate, from 0 to 1.
-        derived_from: Its parents, besides those that the engine finds.
-        input: The raw input that it summarises. This is screened and hashed, but not stored.
-        key: The slot that it fills. If absent, a plain statement may supply one.
-        meta: Fields to filter by.
-        principal: Who wrote it.
-        ref: The caller's own name for it.
-        scope: Who may see it; `user` for a preference and otherwise `project` if absent.
-        sensitivity: At least this sensitive.
-        source: Where it came from; the channel's name if absent.
-        supersedes: A record that it replaces.
-        tags: Labels to filter by.
-        text: What to remember.
-        time: When it happened; now if absent.
-        trace_id: The host's id for the run that produced it.
-        ttl: How long it stays valid.
-        type: What sort of memory it is.
-        valid_from: When it becomes valid.
-        valid_until: When it stops being valid.
-        vector: Its vector, if the caller has one.
-    """
-
-    authority: int | None
-    channel: Channel | None
-    confidence: float | None
-    derived_from: str | Iterable[str]
-    input: str | None
-    key: str | None
-    meta: Mapping[str, Any]
-    principal: str | None
-    ref: str | None
-    scope: Scope | None
-    sensitivity: Sensitivity | None
-    source: str | None
-    supersedes: str | None
-    tags: str | Iterable[str]
-    text: str
-    time: Time | None
-    trace_id: str | None
-    ttl: Duration | None
-    type: Kind
-    valid_from: Time | None
-    valid_until: Time | None
-    vector: Vector | None
