@@ -41,6 +41,7 @@ def test_calls_release_the_gil(run):
 
 def test_ctrl_c_ends_the_wait_for_a_model(run):
     program = """
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits "ignore".
         may_answer.clear()
         threading.Thread(target=lambda: (asked.wait(), os.kill(os.getpid(), signal.SIGINT))).start()
         try:
