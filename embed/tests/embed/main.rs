@@ -4,6 +4,7 @@ mod entailment;
 mod folder;
 mod hub;
 mod local;
+mod manual;
 mod remote;
 mod sandbox;
 mod server;

@@ -36,7 +36,25 @@ fn stored_by(snapshot: &Snapshot, caller: &Caller) -> Result<BTreeSet<String>> {
 }
 
 fn delete<'a>(txn: &mut Txn, tenant: &str, digests: impl Iterator<Item = &'a String>) {
-    digests.for_each(|digest| txn.delete(ledger::file_texts(tenant).name(digest)));
+    for digest in digests {
+        txn.delete(ledger::file_texts(tenant).name(digest));
+        txn.put(ledger::erased_file_texts(tenant).name(digest), digest);
+    }
+}
+
+/// Erases versions from a backup. One of them may have been in force then, and takes its baseline along.
+pub(crate) fn forget_versions(
+    txn: &mut Txn,
+    tenant: &str,
+    digests: &BTreeSet<String>,
+) -> Result<()> {
+    for Json(baseline) in txn.values(&ledger::baselines(tenant))? {
+        if digests.contains(&baseline.digest) {
+            txn.delete(key(&baseline.caller, &baseline.path));
+        }
+    }
+    delete(txn, tenant, digests.iter());
+    Ok(())
 }
 
 /// Erases the versions that hold a selector's text, unless it also tests what only records have.

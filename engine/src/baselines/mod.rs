@@ -7,7 +7,7 @@ mod owners;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::erasure::{drop_unnamed, forget_matching, forget_subject};
+pub(crate) use self::erasure::{drop_unnamed, forget_matching, forget_subject, forget_versions};
 pub(crate) use self::find::{full_path, read};
 pub use self::owners::unowned_files;
 use crate::journal;
@@ -96,6 +96,7 @@ pub(crate) fn keep(
     check_size("file", text.len(), META)?;
     let digest = digest(text);
     txn.put(ledger::file_texts(caller.tenant_name()).name(&digest), &text.to_owned());
+    txn.delete(ledger::erased_file_texts(caller.tenant_name()).name(&digest));
     let entry = Entry {
         digest: Some(digest.clone()),
         by: by.map(Into::into),

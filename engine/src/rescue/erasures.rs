@@ -11,7 +11,7 @@ use crate::policy::Policy;
 use crate::schema::ledger::{self, Content};
 use crate::schema::tables::{self, last_number};
 use crate::store::{Snapshot, Store, Txn};
-use crate::{journal, repair, status};
+use crate::{baselines, journal, repair, status};
 
 /// All that a store has ever forgotten, and the holds in force. It has no record's text.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Erasures {
     forgotten: Numbers,
     /// By tenant: the journal's events that went with their subjects.
     erased_events: BTreeMap<String, Numbers>,
+    /// By tenant: the digests of erased versions of instruction files.
+    erased_files: BTreeMap<String, BTreeSet<String>>,
     holds: Vec<InForce>,
 }
 
@@ -76,7 +78,11 @@ impl Erasures {
         let (mut forgotten, mut erased_events, mut holds) =
             (Numbers::default(), BTreeMap::<_, Numbers>::new(), Vec::new());
         snapshot.forgotten()?.into_iter().for_each(|id| forgotten.push(id.0));
+        let mut erased_files = BTreeMap::<_, BTreeSet<_>>::new();
         for tenant in journal::tenants(&snapshot)? {
+            for digest in snapshot.values(&ledger::erased_file_texts(&tenant))? {
+                erased_files.entry(tenant.clone()).or_default().insert(digest);
+            }
             for entry in snapshot.scan(&ledger::links(&tenant))? {
                 let (key, link) = entry?;
                 if matches!(link.content, Content::Erased) {
@@ -91,7 +97,8 @@ impl Erasures {
             }
         }
         let (generation, next_id) = (snapshot.generation(), store.allocate(0));
-        Ok(Self { store: store.identity()?, generation, next_id, forgotten, erased_events, holds })
+        let store = store.identity()?;
+        Ok(Self { store, generation, next_id, forgotten, erased_events, erased_files, holds })
     }
 
     pub(crate) fn check_are_of(&self, backup: &Store) -> Result<()> {
@@ -130,6 +137,9 @@ impl Erasures {
                 let gone = repair::forget(txn, &whole(&tenant), &selector)?.affected;
                 recovered.forgotten += gone.direct + gone.derived;
             }
+        }
+        for (tenant, digests) in &erasures.erased_files {
+            baselines::forget_versions(txn, tenant, digests)?;
         }
         Ok(recovered)
     }

@@ -137,6 +137,11 @@ pub(crate) fn file_texts(tenant: &str) -> Key<String> {
     Key::table(b'V').name(tenant)
 }
 
+/// Then by digest, which is also the value: the versions that were erased, so that backups can follow.
+pub(crate) fn erased_file_texts(tenant: &str) -> Key<String> {
+    Key::table(b'X').name(tenant)
+}
+
 /// Then by name: caches, plans and files outside the store that were made from a record.
 pub(crate) fn objects(id: RecordId) -> Key<String> {
     Key::table(b'W').number(id.0)

@@ -100,6 +100,33 @@ fn a_restored_store_forgets_and_holds_what_the_live_one_has_since() {
 }
 
 #[test]
+fn erased_versions_of_instruction_files_stay_erased_in_a_restored_store() {
+    let root = tempfile::tempdir().unwrap();
+    let [live, backup, restored, rules] =
+        ["live", "backup", "restored", "AGENTS.md"].map(|it| root.path().join(it));
+    let (store, all) = (options("none", "").open(&live).unwrap(), anyone());
+    let files = store.instruction_files(&all);
+    let approve = |text| {
+        std::fs::write(&rules, text).unwrap();
+        files.approve(&rules, None, "dana").unwrap();
+    };
+    approve("Ask Zorblax about wyverns.");
+    for proposed in ["Zorblax has gryphons.", "Zorblax has selkies.", "Keep the kelpies."] {
+        files.propose(&rules, proposed).unwrap();
+    }
+    store.archive(&backup).unwrap();
+    approve("Ask the office.");
+    let selector = Selector { matching: Some("zorblax".into()), ..Selector::default() };
+    store.forget(&all, &selector).unwrap();
+    files.propose(&rules, "Zorblax has selkies.").unwrap();
+
+    Lazaretto::restore_backup(&backup, &restored, Some(&store.erasures().unwrap())).unwrap();
+    let kept = ["wyverns", "gryphons", "selkies", "kelpies"].map(|it| any_file_has(&restored, it));
+    assert_eq!(kept, [false, false, true, true]);
+    assert!(Lazaretto::open(&restored).unwrap().instruction_files(&all).load(&rules).is_err());
+}
+
+#[test]
 fn a_store_that_lost_its_manifest_still_gives_its_erasures_to_a_backup() {
     let root = tempfile::tempdir().unwrap();
     let [live, backup, restored] = ["live", "backup", "restored"].map(|it| root.path().join(it));

@@ -13,7 +13,7 @@ use crate::schema::{Class, Row, decode};
 /// The tables by their letters, as their users know them.
 const CONTENTS: [(&[u8], &str); 11] = [
     (b"sfhlmq", "statuses and holds"),
-    (b"J", "the list of what was ever forgotten"),
+    (b"JX", "the list of what was ever forgotten"),
     (b"<>vp", "the order of versions"),
     (b"kcwW", "lineage and history"),
     (b"NO", "the journal"),
