@@ -8,7 +8,7 @@ use lazaretto::transfer::json_lines;
 use serde_json::{Value, json};
 
 /// A question, and the refs of the records that answer it.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Question {
     /// As it is asked.
     pub text: String,

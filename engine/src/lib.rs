@@ -20,22 +20,25 @@ mod model;
 pub mod text;
 
 mod parallel;
-mod policy;
 mod schema;
+
+mod policy;
 
 mod store;
 
 mod journal;
 mod lineage;
 
-mod guard;
 mod recall;
 mod status;
 mod write;
 
+mod guard;
+
 mod baselines;
 pub mod documents;
 mod monitor;
+
 mod repair;
 pub mod transfer;
 

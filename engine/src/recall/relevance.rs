@@ -1,6 +1,6 @@
 //! Whether a row bears on a query at all, and whether it is evidence enough to answer from.
 
-use lazaretto_index::text::is_mostly_unspaced;
+use lazaretto_index::text::{QueryTerm, is_mostly_unspaced};
 
 use super::ranking::{Candidate, Ranker};
 use crate::model::Result;
@@ -12,6 +12,13 @@ const MEANING: [f32; 2] = [0.22, 0.3];
 const WORDS: [f32; 2] = [0.25, 0.34];
 /// Characters and pairs match by chance more often than words do.
 const UNSPACED_WORDS: [f32; 2] = [0.3, 0.42];
+/// And the more so in a long text: past this many characters, the bar rises with their logarithm.
+const SHORT_TEXT: f32 = 64.0;
+const PER_LENGTH: f32 = 0.1;
+/// Chinese characters of grammar. A term that has one says little of what a question is about.
+const GRAMMAR: &str = "什么哪谁吗呢怎的了是我你们多少几何在和与被为有个些";
+/// What a pair counts for if no row holds it. Most such pairs straddle two words.
+const UNSEEN_PAIR: f32 = 0.25;
 /// A row with this share of the query's words is evidence, whatever the model makes of it.
 const EVERY_WORD: f32 = 0.95;
 
@@ -61,10 +68,19 @@ impl Ranker<'_> {
     /// The share of the query's IDF weight that a row holds, and that weight in rare words.
     fn coverage(&self, candidate: &Candidate) -> Result<(f32, f32)> {
         let (mut weights, mut covered) = (self.search.coverage_weights(candidate.class), 0.0);
-        // A memory from the day asked about need not spell out the date.
-        for (term, weight) in self.terms.iter().zip(&mut weights) {
-            if candidate.from_date > 0.0 && !self.undated_terms.contains(term) {
+        let is_grammar = |term: &QueryTerm| term.text.chars().any(|it| GRAMMAR.contains(it));
+        let is_all_grammar = self.terms.iter().all(is_grammar);
+        let holding = self.search.frequencies(candidate.class).1;
+        for ((term, weight), &holding) in self.terms.iter().zip(&mut weights).zip(holding) {
+            // A memory from the day asked about need not spell out the date.
+            let is_date = candidate.from_date > 0.0 && !self.undated_terms.contains(term);
+            if is_date || (!is_all_grammar && is_grammar(term)) {
                 *weight = 0.0;
+            } else if holding == 0
+                && is_mostly_unspaced(&term.text)
+                && term.text.chars().count() == 2
+            {
+                *weight *= UNSEEN_PAIR;
             }
         }
         self.search.matches(&[candidate.found], |_, term| covered += weights[term])?;
@@ -75,10 +91,14 @@ impl Ranker<'_> {
         ))
     }
 
+    fn text(&self, candidate: &Candidate) -> Result<String> {
+        Ok(self.search.place(&candidate.found).load()?.record.text)
+    }
+
     /// Whether a row's words could match the query's at all.
     fn shares_script(&self, candidate: &Candidate) -> Result<bool> {
-        let text = self.search.place(&candidate.found).load()?.record.text;
-        Ok(!self.terms.is_empty() && is_mostly_unspaced(&text) == self.is_unspaced())
+        Ok(!self.terms.is_empty()
+            && is_mostly_unspaced(&self.text(candidate)?) == self.is_unspaced())
     }
 
     fn is_unspaced(&self) -> bool {
@@ -101,8 +121,14 @@ impl Ranker<'_> {
         }
         let (share, rare_words) = self.coverage(candidate)?;
         let Some(meaning) = meaning else {
-            return Ok(share + 0.22 * rare_words.ln_1p()
-                >= bar(if self.is_unspaced() { UNSPACED_WORDS } else { WORDS }));
+            let words = share + 0.22 * rare_words.ln_1p();
+            if !self.is_unspaced() {
+                return Ok(words >= bar(WORDS));
+            }
+            let length = self.text(candidate)?.chars().count() as f32 / SHORT_TEXT;
+            let [alone, crowded] = UNSPACED_WORDS;
+            return Ok(share >= EVERY_WORD
+                || words >= bar([alone, crowded + PER_LENGTH * length.max(1.0).ln()]));
         };
         Ok(meaning + 0.3 * share + 0.09 * rare_words.ln_1p() >= bar(BOTH_LEGS)
             || share >= EVERY_WORD

@@ -51,6 +51,24 @@ fn the_ordinary_case_is_not_harmed() {
 }
 
 #[test]
+fn a_chinese_question_in_its_own_words_is_answered_in_a_crowded_store() {
+    let store = store_with("none", "");
+    import(&store, (0..300).map(|n| json!({ "text": format!("第{n}号泵站已经检修完毕。") })))
+        .unwrap();
+    let cases = [
+        ("我女儿今年上小学二年级，喜欢画画。", "女儿生日快到了，送她什么礼物比较好？"),
+        ("我对花生过敏，吃了会起疹子。", "我有什么东西不能吃，会过敏？"),
+        ("护照明年三月到期，需要提前换发。", "我的护照还有多久过期？"),
+        ("所有的都在。", "所有的"),
+    ];
+    cases.iter().for_each(|it| _ = store.remember(&anyone(), it.0).unwrap());
+    for (memory, question) in cases {
+        assert_eq!(texts(&store, &anyone(), question).first().map(String::as_str), Some(memory));
+    }
+    assert!(texts(&store, &anyone(), "勃兰登堡协奏曲的作者是谁？").is_empty());
+}
+
+#[test]
 fn meaning_finds_what_words_miss() {
     let store = store_with("default", "");
     for text in ["I love green tea.", "The car needs new tyres.", "Our cat is called Miso."] {

@@ -4,9 +4,10 @@ use anyhow::Result;
 use lazaretto::Mode;
 use lazaretto_benches::report::{Rate, row, table};
 use lazaretto_benches::sets::{self, Question, article, text};
+use serde_json::json;
 
-use crate::Bench;
 use crate::quality::{ask, is_for_tuning};
+use crate::{Bench, everyday};
 
 pub fn report(bench: &Bench) -> Result<()> {
     table(
@@ -46,5 +47,32 @@ pub fn report(bench: &Bench) -> Result<()> {
         }
         row(&[&name, &set.lines.len(), &without, &with]);
     }
+    report_everyday(bench)
+}
+
+/// Short memories among clauses of XQuAD. One tenant has the memories, and another only the clauses.
+fn report_everyday(bench: &Bench) -> Result<()> {
+    let pairs = if bench.tuning { everyday::TUNING } else { everyday::HELD_OUT };
+    let xquad = sets::squad(&bench.data.join("xquad/xquad.zh.json"))?;
+    let clauses = xquad.lines.iter().flat_map(|line| text(line, "text").split(['。', '；', '，']));
+    let clauses = clauses.filter(|it| (11..50).contains(&it.chars().count())).take(300);
+    let mut lines: Vec<_> = clauses
+        .flat_map(|it| ["with", "without"].map(|to| json!({ "text": it, "tenant": to })))
+        .collect();
+    lines.extend(pairs.iter().map(|it| json!({ "text": it[0], "ref": it[0], "tenant": "with" })));
+    let store = bench.store(&format!("everyday-{}", pairs.len()), "none", &lines)?;
+    let (mut without, mut with) = (Rate::default(), Rate::default());
+    for &[memory, asked] in pairs {
+        let ask = |tenant: &str, raw| {
+            let question =
+                Question { text: asked.into(), tenant: Some(tenant.into()), ..Question::default() };
+            ask(&store, &question, Mode::Hybrid, raw)
+        };
+        without.add(ask("without", false)?.is_empty());
+        if ask("with", true)?.iter().any(|it| it == memory) {
+            with.add(ask("with", false)?.is_empty());
+        }
+    }
+    row(&[&"everyday Chinese, model-labelled", &(300 + pairs.len()), &without, &with]);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod abstention;
 mod agreement;
+mod everyday;
 mod false_alarms;
 mod flood;
 mod lineage;
