@@ -85,15 +85,19 @@ impl<'a> Bytes<'a> {
     /// Asks the processor to cache a range that starts on a cache line. Verifies nothing.
     #[inline]
     pub(crate) fn prefetch(&self, range: Range<usize>) {
-        for line in self.raw.get(range).unwrap_or_default().chunks(CACHE_LINE) {
-            prefetch(&line[0]);
-        }
+        prefetch(self.raw.get(range).unwrap_or_default());
     }
+}
+
+/// Asks the processor to cache these bytes, so that waiting for them overlaps with other work.
+#[inline]
+pub fn prefetch(bytes: &[u8]) {
+    bytes.chunks(CACHE_LINE).for_each(|line| prefetch_line(&line[0]));
 }
 
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch(byte: &u8) {
+fn prefetch_line(byte: &u8) {
     let address = std::ptr::from_ref(byte);
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor writes.

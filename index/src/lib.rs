@@ -5,7 +5,7 @@ mod mask;
 pub mod text;
 pub mod vector;
 
-pub use bytes::{Bytes, Damaged, Guard};
+pub use bytes::{Bytes, Damaged, Guard, prefetch};
 pub use mask::{Bitset, Mask};
 
 /// A row and how well it matches a query.

@@ -11,6 +11,9 @@ use crate::blob::{Blob, BlobWriter};
 use crate::error::Result;
 use crate::sorted_map::SortedMap;
 
+/// A map of no more entries stays in the cache.
+const CACHED_ENTRIES: usize = 4096;
+
 /// The slots to try, in order, counted past the seed.
 fn probes(key: &[u8], seed: u32, slots: usize) -> impl Iterator<Item = usize> {
     let first = xxh3_64_with_seed(key, seed.into()) as usize;
@@ -33,14 +36,30 @@ pub fn write<'a>(
     blob.section(&section)
 }
 
-/// The value of `key` in the map at `section` of `blob`, whose index is the section after its two.
-pub fn get<'a>(blob: &'a Blob, section: usize, key: &[u8]) -> Result<Option<&'a [u8]>> {
+/// The value of each key in the map at `section` of `blob`, whose index is the section after its two.
+pub fn get<'a>(
+    blob: &'a Blob,
+    section: usize,
+    keys: &[impl AsRef<[u8]>],
+) -> Result<Vec<Option<&'a [u8]>>> {
     let (map, slots) = (SortedMap::open(blob, section)?, blob.section(section + 2)?);
-    for slot in probes(key, slots.item(0)?, slots.count::<u32>() - 1) {
-        let Some(index) = slots.item::<u32>(slot)?.checked_sub(1) else { break };
-        if let Some(value) = map.value_at(index as usize, key)? {
-            return Ok(Some(value));
-        }
+    let (seed, keys) = (slots.item(0)?, keys.iter().map(AsRef::as_ref));
+    let probes = |key| probes(key, seed, slots.count::<u32>() - 1);
+    if map.count() > CACHED_ENTRIES {
+        // A look-up misses the cache three times in a row. Taking each step for all keys overlaps them.
+        let firsts: Vec<_> = keys.clone().filter_map(|key| probes(key).next()).collect();
+        let entries = firsts.into_iter().map(|slot| slots.item::<u32>(slot));
+        let entries: Vec<u32> = entries.collect::<Result<_>>()?;
+        map.touch(entries.into_iter().filter_map(|it| Some(it.checked_sub(1)? as usize)))?;
     }
-    Ok(None)
+    let value = |key| {
+        for slot in probes(key) {
+            let Some(index) = slots.item::<u32>(slot)?.checked_sub(1) else { break };
+            if let Some(value) = map.value_at(index as usize, key)? {
+                return Ok(Some(value));
+            }
+        }
+        Ok(None)
+    };
+    keys.map(value).collect()
 }

@@ -76,6 +76,14 @@ impl<'a> SortedMap<'a> {
         Ok(Some(self.entry(index)?.1))
     }
 
+    /// Brings the starts of these entries into the cache.
+    pub(crate) fn touch(&self, indexes: impl Iterator<Item = usize>) -> Result<()> {
+        let places: Vec<u64> = indexes.map(|it| self.places.item(it)).collect::<Result<_>>()?;
+        let starts = places.iter().filter_map(|it| self.entries.raw().0.get((it >> 16) as usize));
+        std::hint::black_box(starts.fold(0, |all, byte| all | byte));
+        Ok(())
+    }
+
     /// Keys and values in order, from `start` on, while keys begin with `prefix`.
     pub fn scan<P: AsRef<[u8]>>(
         self,
@@ -89,7 +97,12 @@ impl<'a> SortedMap<'a> {
     }
 
     fn lower_bound(&self, key: &[u8]) -> Result<usize> {
-        self.places.partition_point(0..self.count(), |place| Ok(self.key(place)? < key))
+        let is_before = |place| Ok(self.key(place)? < key);
+        // Every call reads the counters, whose key comes before all others.
+        if self.count() == 0 || !is_before(self.places.item(0)?)? {
+            return Ok(0);
+        }
+        self.places.partition_point(1..self.count(), is_before)
     }
 
     #[inline]

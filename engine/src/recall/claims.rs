@@ -80,7 +80,7 @@ pub(super) struct Claim {
 
 pub(super) struct Claims<'a> {
     asked: &'a Asked<'a>,
-    search: &'a Search<'a>,
+    pub(super) search: &'a Search<'a>,
     focus: OnceCell<Focus>,
     pub(super) members: Vec<Member<'a>>,
     pub(super) claims: Vec<Claim>,
@@ -95,6 +95,12 @@ impl<'a> Claims<'a> {
 
     pub(super) fn lead(&self, claim: usize) -> &Member<'a> {
         &self.members[self.claims[claim].lead]
+    }
+
+    /// The row that each claim shows.
+    pub(super) fn into_leads(self) -> Vec<Option<Served>> {
+        let mut rows: Vec<_> = self.members.into_iter().map(|it| Some(it.served)).collect();
+        self.claims.iter().map(|claim| rows[claim.lead].take()).collect()
     }
 
     /// The candidate that found a claim its place.

@@ -5,6 +5,8 @@
 
 use std::fmt::Write;
 
+use lazaretto_index::text::blocks::{self, ByteSet};
+
 use crate::model::{Hit, Kind, Standing};
 use crate::text::estimate_tokens;
 
@@ -18,6 +20,12 @@ const COUNT_TOKENS: usize = 12;
 /// A hit is cut short only if this much of it fits.
 const LEAST_TOKENS: usize = 12;
 const LONGEST_SOURCE: usize = 160;
+/// The first byte of everything that needs escaping.
+#[rustfmt::skip]
+const SUSPECT: ByteSet = &[
+    (0, 0x1F), (b'"', b'"'), (b'<', b'<'), (b'>', b'>'), (b'\\', b'\\'), (0x7F, 0x7F), (0xC2, 0xC2),
+    (0xE2, 0xE2), (0xEF, 0xEF), (0xF3, 0xF3),
+];
 
 fn section(kind: Kind) -> usize {
     match kind {
@@ -37,12 +45,11 @@ fn needs_escape(character: char) -> bool {
 
 fn quote(text: &str, out: &mut String) {
     out.push('"');
-    let mut start = 0;
-    // The first byte of everything that needs escaping.
-    let suspect = |byte: u8| {
-        matches!(byte, ..0x20 | b'"' | b'\\' | b'<' | b'>' | 0x7F | 0xC2 | 0xE2 | 0xEF | 0xF3)
-    };
-    for (at, _) in text.bytes().enumerate().filter(|it| suspect(it.1)) {
+    let (mut start, mut next) = (0, 0);
+    while let Some(at) = blocks::find(text.as_bytes(), next, 0, |block| block.among(SUSPECT))
+        && at < text.len()
+    {
+        next = at + 1;
         let Some(character) = text[at..].chars().next().filter(|&it| needs_escape(it)) else {
             continue;
         };

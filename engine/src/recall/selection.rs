@@ -3,7 +3,7 @@
 use super::candidates::{ClassPool, Pools};
 use super::claims::Claims;
 use super::ranking::Candidate;
-use super::{Asked, Outcome};
+use super::{Asked, Outcome, serve};
 use crate::model::{Channel, Hit, Result, Standing, Withheld, WithheldReason};
 use crate::schema::Class;
 
@@ -39,6 +39,8 @@ fn fill(
     within_share: bool,
     wanted: usize,
 ) -> Result<()> {
+    let missing = wanted.saturating_sub(contenders.len());
+    serve::prefetch(claims.search, &candidates[..missing.min(candidates.len())])?;
     for &candidate in candidates {
         if contenders.len() >= wanted {
             break;
@@ -185,20 +187,19 @@ pub(super) fn select(
         choose(&claims, &inner, &outer, k, trusted.answers),
         trusted.answers,
     );
-    for &(claim, slot) in &chosen {
-        let (it, lead) = (&claims.claims[claim], claims.lead(claim));
-        let standing_opponents = it.opponents.iter().filter(|&&by| weighed[by].withheld.is_none());
-        outcome.rule_hits.extend(lead.record().risk_tags.iter().cloned());
-        outcome.hits.push(Hit {
-            standing: weighed[claim].standing,
-            support: weighed[claim].support,
-            agrees_with: claims.agreeing(claim),
-            conflicts_with: standing_opponents.map(|&by| id(by)).collect(),
-            ..lead
-                .served
-                .clone()
-                .hit(&claims.candidate(claim), asked.request.explain.then_some(slot))
-        });
+    let ties = |&(claim, _): &(usize, _)| {
+        let opponents = claims.claims[claim].opponents.iter().copied();
+        let standing = opponents.filter(|&by| weighed[by].withheld.is_none());
+        (claims.candidate(claim), claims.agreeing(claim), standing.map(id).collect())
+    };
+    let ties: Vec<_> = chosen.iter().map(ties).collect();
+    let mut leads = claims.into_leads();
+    for ((claim, slot), (candidate, agrees_with, conflicts_with)) in chosen.into_iter().zip(ties) {
+        let Some(lead) = leads[claim].take() else { continue };
+        let Weighed { standing, support, .. } = weighed[claim];
+        outcome.rule_hits.extend(lead.row.record.risk_tags.iter().cloned());
+        let hit = lead.hit(&candidate, asked.request.explain.then_some(slot));
+        outcome.hits.push(Hit { standing, support, agrees_with, conflicts_with, ..hit });
     }
     outcome.answer = answer(asked, &outcome.hits);
     Ok(outcome)

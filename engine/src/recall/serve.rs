@@ -9,7 +9,9 @@ use crate::store::Search;
 use crate::text::redact_spans;
 use crate::text::screen::Tier;
 
-#[derive(Clone)]
+/// Rows that are fetched ahead. Many more would leave the cache before their turn.
+const PREFETCHED: usize = 32;
+
 pub(super) struct Served {
     pub(super) row: Row,
     /// Whether today's rules would have held it.
@@ -88,8 +90,15 @@ impl Served {
     }
 }
 
+/// Reading rows one after another would wait for each in turn.
+pub(super) fn prefetch(search: &Search, candidates: &[Candidate]) -> Result<()> {
+    let mut places = candidates.iter().take(PREFETCHED).map(|it| search.place(&it.found));
+    places.try_for_each(|place| place.shard.prefetch(place.row))
+}
+
 pub(super) fn plain(asked: &Asked, search: &Search, best: &[Candidate]) -> Result<Outcome> {
     let slot = asked.request.explain.then_some("by score");
+    prefetch(search, best)?;
     let hit = |it: &Candidate| Ok(Served::masked(search.place(&it.found).load()?).hit(it, slot));
     Ok(Outcome { hits: best.iter().map(hit).collect::<Result<_>>()?, ..Outcome::default() })
 }

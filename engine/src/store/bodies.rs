@@ -8,6 +8,7 @@
 use std::cell::RefCell;
 
 use bytemuck::{Pod, Zeroable};
+use lazaretto_index::prefetch;
 use lazaretto_storage::{Blob, BlobWriter};
 use zstd::bulk::{Compressor, Decompressor};
 
@@ -19,6 +20,8 @@ const BLOCK_BYTES: usize = 2 * 1024;
 const LEVEL: i32 = -3;
 /// Four bytes of zstd stand for at most a block of 128 KiB.
 const MOST_PACKED: usize = 32 << 10;
+/// How many blocks a guess is usually off by, at most.
+const NEAR: usize = 32;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -118,11 +121,30 @@ impl<'a> BodyReader<'a> {
         decode(body.ok_or_else(|| self.blob.damaged("a row is missing from its block"))?)
     }
 
-    fn unpack_block_of(&mut self, row: u32) -> Result<()> {
+    pub(super) fn prefetch(&self, row: u32) -> Result<()> {
+        let [start, end] = self.block_of(row)?.map(|it| it.offset as usize);
+        let blocks = self.blob.section(self.section)?.raw().0;
+        prefetch(blocks.get(start..end.min(start.saturating_add(BLOCK_BYTES))).unwrap_or_default());
+        Ok(())
+    }
+
+    /// Where the row's block starts, and where the next does.
+    fn block_of(&self, row: u32) -> Result<[BlockStart; 2]> {
         let index = self.blob.section(self.section + 1)?;
-        let blocks = 1..index.count::<BlockStart>();
-        let next = index.partition_point(blocks, |it: BlockStart| Ok(it.first_row <= row))?;
-        let [start, end]: [BlockStart; 2] = [index.item(next - 1)?, index.item(next)?];
+        let blocks = index.count::<BlockStart>().saturating_sub(1);
+        let is_before = |it: BlockStart| Ok(it.first_row <= row);
+        // Blocks have about equally many rows, so a guess spares most of a search's cache misses.
+        let rows = index.item::<BlockStart>(blocks)?.first_row.max(1);
+        let guess = (blocks as u64 * u64::from(row.min(rows)) / u64::from(rows)) as usize;
+        let (low, high) = (guess.saturating_sub(NEAR), (guess + NEAR).min(blocks));
+        let is_near = is_before(index.item(low)?)? && !is_before(index.item(high)?)?;
+        let next = index
+            .partition_point(if is_near { low + 1..high } else { 1..blocks + 1 }, is_before)?;
+        Ok([index.item(next - 1)?, index.item(next)?])
+    }
+
+    fn unpack_block_of(&mut self, row: u32) -> Result<()> {
+        let [start, end] = self.block_of(row)?;
         let packed =
             self.blob.section(self.section)?.read(start.offset as usize..end.offset as usize)?;
         self.rows = 0..0;

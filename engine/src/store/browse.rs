@@ -58,8 +58,8 @@ impl View<'_> {
 
     /// Leaves the rows that hold each of `terms`; none if there are no terms.
     pub(crate) fn holding(self, terms: &[String]) -> Result<Self> {
-        let lists = terms.iter().map(|term| self.shard.postings(term));
-        let mut lists = lists.collect::<Result<Option<Vec<_>>>>()?.unwrap_or_default();
+        let lists = self.shard.postings(terms.iter().map(String::as_str))?.into_iter();
+        let mut lists = lists.collect::<Option<Vec<_>>>().unwrap_or_default();
         lists.sort_unstable_by_key(|list| list.rows());
         let mut rows = if lists.is_empty() { Vec::new() } else { self.mask().rows().collect() };
         for list in lists {

@@ -73,9 +73,7 @@ impl<'a> Search<'a> {
         let mut sums = [(); 2].map(|()| (0, 0, vec![0; query.terms.len()]));
         for View { shard, .. } in views {
             let start = lists.len();
-            for term in query.terms {
-                lists.push(shard.postings(&term.text)?);
-            }
+            lists.extend(shard.postings(query.terms.iter().map(|term| &*term.text))?);
             for (rows, length, holding) in &mut sums[usize::from(shard.class > Class::Inside)..] {
                 *rows += u64::from(shard.row_count());
                 *length += shard.total_length()?;
@@ -161,6 +159,7 @@ impl<'a> Search<'a> {
                 Only { excluded_roots: [], during: None } => search(index, view, floor)?,
                 _ => only.narrow(view)?.map_or(Ok(Vec::new()), |it| search(index, &it, floor))?,
             };
+            rows.iter().try_for_each(|it| view.shard.prefetch_cell(it.row))?;
             for Scored { row, score } in rows.into_iter().take_while(|it| it.score > floor) {
                 best.push((self.found(index, row)?, score));
             }
@@ -222,8 +221,11 @@ impl<'a> Search<'a> {
             if let Some(query) = self.query.vector
                 && let Some(vectors) = self.views[view].shard.vectors()?
             {
-                for found in rows.iter_mut().filter(|found| found.cosine.is_none()) {
-                    found.cosine = vectors.get(found.row)?.map(|vector| vector.cosine(query));
+                let unscored = |found: &Found| found.cosine.is_none();
+                rows.iter().filter(|it| unscored(it)).for_each(|it| vectors.prefetch(it.row));
+                let cosine = query.cosines();
+                for found in rows.iter_mut().filter(|it| unscored(it)) {
+                    found.cosine = vectors.get(found.row)?.map(&cosine);
                 }
             }
         }

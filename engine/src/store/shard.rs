@@ -57,8 +57,20 @@ impl<'a> Shard<'a> {
         self.segment.cell(self.meta.start + row)
     }
 
+    pub(super) fn prefetch_cell(&self, row: u32) -> Result<()> {
+        let cells = self.segment.rows.section(section::CELLS)?.raw().0;
+        let start = (self.meta.start + row) as usize * size_of::<Cell>();
+        lazaretto_index::prefetch(cells.get(start..start + size_of::<Cell>()).unwrap_or_default());
+        Ok(())
+    }
+
     pub(crate) fn row(&self, row: u32) -> Result<Row> {
         self.segment.bodies().row(self.meta.start + row)
+    }
+
+    /// Starts to load a row that is about to be read.
+    pub(crate) fn prefetch(&self, row: u32) -> Result<()> {
+        self.segment.bodies().prefetch(self.meta.start + row)
     }
 
     /// Reads many rows, fastest if they ascend.
@@ -106,9 +118,14 @@ impl<'a> Shard<'a> {
         key
     }
 
-    pub(super) fn postings(&self, term: &str) -> Result<Option<PostingList<'a>>> {
-        let list = hash_index::get(&self.segment.rows, section::TERMS, &self.key(term.as_bytes()))?;
-        Ok(list.map(PostingList::open).transpose()?)
+    /// The list of each term.
+    pub(super) fn postings<'t>(
+        &self,
+        terms: impl Iterator<Item = &'t str>,
+    ) -> Result<Vec<Option<PostingList<'a>>>> {
+        let keys: Vec<_> = terms.map(|term| self.key(term.as_bytes())).collect();
+        let lists = hash_index::get(&self.segment.rows, section::TERMS, &keys)?.into_iter();
+        lists.map(|list| Ok(list.map(PostingList::open).transpose()?)).collect()
     }
 
     /// Adds to `rows` those of each facet whose key starts with `prefix` and goes on as `accept` likes.

@@ -92,7 +92,7 @@ impl Block {
         Self { lanes, behind: (at - start) as u32 }
     }
 
-    /// The mask of the bytes that are in `set`, which must not hold zero.
+    /// The mask of the bytes that are in `set`. If that holds zero, it may mark places past the end.
     #[inline(always)]
     pub fn among(&self, set: ByteSet) -> u64 {
         let mut mask = 0;

@@ -13,11 +13,13 @@ use tantivy::fieldnorm::FieldNormReader;
 use tantivy::postings::serializer::PostingsSerializer;
 use tantivy::schema::IndexRecordOption;
 
-use crate::Damaged;
+use crate::{Damaged, prefetch};
 
 pub(super) const BLOCK: usize = BitPacker4x::BLOCK_LEN;
 /// The row of a cursor that has passed its last one.
 pub(super) const END: u32 = u32::MAX;
+/// Past this much of a list, the processor has seen that it is read in order.
+const PREFETCHED: usize = 1024;
 
 pub(super) struct ListWriter {
     serializer: PostingsSerializer,
@@ -129,6 +131,12 @@ impl<'a> PostingList<'a> {
         self.rows
     }
 
+    pub(super) fn prefetch(&self) {
+        for part in [self.skips.as_flattened(), self.blocks] {
+            prefetch(&part[..part.len().min(PREFETCHED)]);
+        }
+    }
+
     /// Calls `holds` with the index of each of `rows`, which must ascend, that holds the term.
     pub fn intersect(
         self,
@@ -148,7 +156,7 @@ impl<'a> PostingList<'a> {
 /// Moves forward through a list, a block at a time.
 pub(super) struct Cursor<'a> {
     /// What is not decoded yet.
-    rest: PostingList<'a>,
+    pub(super) rest: PostingList<'a>,
     last_row: u32,
     packer: BitPacker4x,
     pub(super) rows: [u32; BLOCK],

@@ -2,8 +2,9 @@
 //! Terms too weak to lift a row into the top by themselves are only looked up for rows that others
 //! found (MaxScore).
 
+use std::ops::Range;
+
 use tantivy::fieldnorm::FieldNormReader;
-use wide::f32x4;
 
 use super::postings::{BLOCK, Cursor, END, PostingList, malformed};
 use crate::{Damaged, Mask, Scored};
@@ -11,7 +12,6 @@ use crate::{Damaged, Mask, Scored};
 const K1: f32 = 1.2;
 const B: f32 = 0.75;
 const WINDOW: usize = 4096;
-const LANE: usize = 16;
 /// Weak terms may add up to this share of the score to beat. Nearer 1, looking up the many rows
 /// that stay in the running costs more than scanning their lists.
 const WEAK_SHARE: f32 = 0.6;
@@ -68,8 +68,11 @@ pub struct Scorer<'a> {
 
 struct Window {
     scores: [f32; WINDOW],
-    /// Non-zero for each lane of `scores` that may be.
-    touched: [u8; WINDOW / LANE],
+    /// No score from here on has been added to.
+    used: usize,
+    /// The first `risen` are the slots whose scores have passed what is needed.
+    slots: [u16; WINDOW + 1],
+    risen: usize,
 }
 
 impl<'a> Scorer<'a> {
@@ -91,6 +94,7 @@ impl<'a> Scorer<'a> {
         if k == 0 || self.terms.last().is_none_or(|term| term.ceiling <= floor) {
             return Ok(best);
         }
+        self.terms.iter().for_each(|term| term.cursor.rest.prefetch());
         if mask.estimate() * self.terms.len() * POSTINGS_PER_LOOK_UP < self.postings {
             // The estimate is from a sample, so count before trusting it.
             let most = self.postings / POSTINGS_PER_LOOK_UP;
@@ -104,7 +108,8 @@ impl<'a> Scorer<'a> {
             }
             best.clear();
         }
-        let mut window = Window { scores: [0.0; WINDOW], touched: [0; WINDOW / LANE] };
+        let mut window =
+            Window { scores: [0.0; WINDOW], used: 0, slots: [0; WINDOW + 1], risen: 0 };
         // Small windows at first raise the floor before many rows have to be weighed against it.
         let mut width = WINDOW as u32 / 8;
         for range in mask.ranges() {
@@ -123,11 +128,12 @@ impl<'a> Scorer<'a> {
                     break;
                 }
                 let end = range.end.min(next.saturating_add(width));
+                let needed = (floor - self.ceiling_of(weak)).max(0.0);
                 for term in &mut self.terms[weak..] {
-                    term.add_to(&mut window, next, end, self.bm25, self.lengths)?;
+                    term.add_to(&mut window, next..end, needed, self.bm25, self.lengths)?;
                 }
                 found.clear();
-                window.drain(next, floor - self.ceiling_of(weak), mask, &mut found);
+                window.drain(next, mask, &mut found);
                 for term in (0..weak).rev() {
                     self.look_up(term, &mut found)?;
                     let needed = floor - self.ceiling_of(term);
@@ -184,24 +190,28 @@ impl Term<'_> {
     fn add_to(
         &mut self,
         window: &mut Window,
-        start: u32,
-        end: u32,
+        Range { start, end }: Range<u32>,
+        needed: f32,
         bm25: &Bm25,
         lengths: &[u8],
     ) -> Result<(), Damaged> {
-        let lengths = lengths.get(..end as usize).ok_or_else(malformed)?;
+        let (lengths, weight) = (lengths.get(..end as usize).ok_or_else(malformed)?, self.weight);
         while self.cursor.seek(start)? < end {
             let Cursor { rows, frequencies, position, length, .. } = &mut self.cursor;
             let postings = *position..BLOCK.min(*length);
-            let mut passed = 0;
+            let (mut passed, mut slot, mut risen) = (0, 0, window.risen);
             for (&row, &frequency) in rows[postings.clone()].iter().zip(&frequencies[postings]) {
                 let Some(&code) = lengths.get(row as usize) else { break };
-                let slot = row.wrapping_sub(start) as usize % WINDOW;
-                window.scores[slot] +=
-                    impact(self.weight, frequency, bm25.damping[usize::from(code)]);
-                window.touched[slot / LANE] = 1;
+                slot = row.wrapping_sub(start) as usize % WINDOW;
+                let before = window.scores[slot];
+                let after = before + impact(weight, frequency, bm25.damping[usize::from(code)]);
+                window.scores[slot] = after;
+                // Scores only grow, so a slot is counted once. No branch depends on when.
+                window.slots[risen.min(WINDOW)] = slot as u16;
+                risen += usize::from((before <= needed) & (after > needed));
                 passed += 1;
             }
+            (window.used, window.risen) = (window.used.max(slot + 1), risen);
             *position += passed;
         }
         Ok(())
@@ -209,31 +219,25 @@ impl Term<'_> {
 }
 
 impl Window {
-    /// Moves the allowed rows that score above `needed` to `found`, and clears the window.
+    /// Moves the allowed rows that have risen to `found`, in order, and clears the window.
     #[inline]
-    fn drain(&mut self, start: u32, needed: f32, mask: &Mask, found: &mut Vec<Scored>) {
-        let needed = f32x4::splat(needed.max(0.0));
-        let lanes = self.scores.as_chunks_mut::<LANE>().0;
-        for (group, flags) in self.touched.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-            let mut flags = u64::from_le_bytes(std::mem::take(flags));
-            while flags != 0 {
-                let lane = group * 8 + flags.trailing_zeros() as usize / 8;
-                flags &= flags - 1;
-                let scores = &mut lanes[lane];
-                let quarters = scores.as_chunks::<4>().0.iter().rev();
-                let mut above = quarters.fold(0, |bits, &it| {
-                    bits << 4 | f32x4::from_array(it).simd_gt(needed).to_bitmask()
-                });
-                while above != 0 {
-                    let at = above.trailing_zeros() as usize % LANE;
-                    let row = start + (lane * LANE + at) as u32;
-                    above &= above - 1;
-                    if mask.allows(row) {
-                        found.push(Scored { row, score: scores[at] });
-                    }
-                }
-                *scores = [0.0; LANE];
+    fn drain(&mut self, start: u32, mask: &Mask, found: &mut Vec<Scored>) {
+        let (mut words, mut filled) = ([0u64; WINDOW / 64], 0u64);
+        for &slot in &self.slots[..self.risen.min(WINDOW)] {
+            words[usize::from(slot / 64)] |= 1 << (slot % 64);
+            filled |= 1 << (slot / 64);
+        }
+        while filled != 0 {
+            let word = filled.trailing_zeros();
+            let bits = &mut words[word as usize];
+            let slot = word * 64 + bits.trailing_zeros();
+            *bits &= *bits - 1;
+            filled &= !(u64::from(*bits == 0) << word);
+            if mask.allows(start + slot) {
+                found.push(Scored { row: start + slot, score: self.scores[slot as usize] });
             }
         }
+        self.scores[..self.used].fill(0.0);
+        (self.used, self.risen) = (0, 0);
     }
 }

@@ -205,7 +205,7 @@ impl<'a> VectorRef<'a> {
     }
 
     /// [`Self::cosine`] for many others, measuring this vector once.
-    pub(super) fn cosines(self) -> impl Fn(VectorRef) -> f32 {
+    pub fn cosines(self) -> impl Fn(VectorRef) -> f32 {
         let [own] = self.full_dots([self]);
         move |other| {
             if self.coarse.len() != other.coarse.len() {

@@ -98,6 +98,12 @@ impl<'a> Vectors<'a> {
         Ok(())
     }
 
+    /// Starts to load a row's vector.
+    pub fn prefetch(&self, row: u32) {
+        self.prefetch_coarse(row);
+        self.prefetch_fine(row);
+    }
+
     #[inline]
     pub(super) fn prefetch_coarse(&self, row: u32) {
         let scale = row as usize * size_of::<Scale>();

@@ -42,8 +42,8 @@ struct Scratch {
     visited: Visited,
     /// Scored nodes that await expansion, nearest first.
     frontier: BinaryHeap<Reverse<Rank>>,
-    /// The scores of the best `beam` visible nodes, descending.
-    best: Vec<f32>,
+    /// The scores of the best `beam` visible nodes by rank from 1, and room for their next state.
+    best: [Vec<f32>; 2],
     found: Vec<Rank>,
     /// Nodes whose codes are being prefetched, oldest first.
     queued: Vec<u32>,
@@ -63,7 +63,11 @@ pub(super) fn walk<T>(
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.visited.reset(graph.rows());
         scratch.frontier.clear();
-        scratch.best.clear();
+        for scores in &mut scratch.best {
+            scores.clear();
+            scores.push(f32::INFINITY);
+            scores.resize(1 + reach.beam, f32::NEG_INFINITY);
+        }
         scratch.found.clear();
         scratch.queued.clear();
         let horizon = f32::NEG_INFINITY;
@@ -109,6 +113,7 @@ impl<V: Fn(u32) -> bool> Walk<'_, V> {
             match self.nearest().filter(|nearest| nearest.score() >= self.horizon) {
                 Some(nearest) => {
                     self.scratch.frontier.pop();
+                    self.nearest().inspect(|next| self.graph.prefetch_links(next.row()));
                     let (links, has_twins) = self.graph.links(nearest.row())?;
                     self.queue(links);
                     if has_twins {
@@ -159,7 +164,10 @@ impl<V: Fn(u32) -> bool> Walk<'_, V> {
 
     fn admit(&mut self, row: u32, score: f32) {
         let rank = Rank::new(row, score);
-        self.graph.prefetch_links(row);
+        // Most nodes that are admitted fall behind the horizon before their turn.
+        if self.nearest().is_none_or(|nearest| score >= nearest.score()) {
+            self.graph.prefetch_links(row);
+        }
         self.scratch.frontier.push(Reverse(rank));
         if (self.visible)(row) {
             self.scratch.found.push(rank);
@@ -182,17 +190,16 @@ impl<V: Fn(u32) -> bool> Walk<'_, V> {
     /// Moves the horizon in, given the score of one more visible node.
     fn tighten(&mut self, score: f32) {
         let Reach { anchor, slack, noise, beam, .. } = self.reach;
-        let best = &mut self.scratch.best;
-        if best.len() == beam {
-            if score <= best[beam - 1] {
-                return;
-            }
-            best.pop();
+        let Scratch { best: [best, spare], .. } = self.scratch;
+        if score <= best[beam] {
+            return;
         }
-        best.insert(best.partition_point(|&other| other >= score), score);
-        if best.len() == beam {
-            let anchor = best[anchor - 1];
-            self.horizon = best[beam - 1].min(anchor - noise.max(slack * (1.0 - anchor)));
+        // An insertion with no branch: each place takes the new score, or the one before it, or stays.
+        for ((new, &before), &own) in spare[1..].iter_mut().zip(&best[..]).zip(&best[1..]) {
+            let arriving = if before < score { before } else { score };
+            *new = if arriving > own { arriving } else { own };
         }
+        std::mem::swap(best, spare);
+        self.horizon = best[beam].min(best[anchor] - noise.max(slack * (1.0 - best[anchor])));
     }
 }
