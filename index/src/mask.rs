@@ -107,12 +107,6 @@ impl Bitset {
         self.words.iter().all(|&word| word == 0)
     }
 
-    /// Whether every row below `len`, the set's length, is in it.
-    pub fn is_full(&self, len: u32) -> bool {
-        let whole = self.words[..len as usize / 64].iter().fold(u64::MAX, |all, word| all & word);
-        whole == u64::MAX && spans(len - len % 64..len).all(|(word, bits)| self.words[word] == bits)
-    }
-
     /// The rows, ascending.
     pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
         self.words.iter().enumerate().flat_map(|(word, &bits)| ones(word, bits))

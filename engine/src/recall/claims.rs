@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 
 use lazaretto_index::text::analyse;
 use lazaretto_index::vector::VectorRef;
+use smallvec::SmallVec;
 
 use super::Asked;
 use super::ranking::Candidate;
@@ -89,7 +90,8 @@ pub(super) struct Claims<'a> {
 
 impl<'a> Claims<'a> {
     pub(super) fn new(asked: &'a Asked<'a>, search: &'a Search<'a>) -> Self {
-        let (focus, members, claims, screened) = Default::default();
+        let ((focus, screened), usual) = (Default::default(), asked.request.k.min(MOST_COMPARED));
+        let (members, claims) = (Vec::with_capacity(usual), Vec::with_capacity(usual));
         Self { asked, search, focus, members, claims, screened }
     }
 
@@ -259,7 +261,7 @@ impl<'a> Claims<'a> {
 
     /// How many root sources say it, counting no class below `least`.
     pub(super) fn support(&self, claim: usize, least: Class) -> u32 {
-        let mut voters: Vec<&Member> = Vec::new();
+        let mut voters = SmallVec::<[&Member; 4]>::new();
         for member in self
             .voices(claim)
             .map(|it| &self.members[it])

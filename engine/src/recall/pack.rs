@@ -96,20 +96,20 @@ fn cite(hit: &Hit, out: &mut String) -> std::fmt::Result {
     Ok(())
 }
 
-/// A hit's line, cut short if it must be, and its tokens. `None` if too little of it fits.
-fn entry(hit: &Hit, room: usize) -> Option<(String, usize)> {
-    let mut line = String::with_capacity(hit.text.len().min(room.saturating_mul(8)) + 96);
-    cite(hit, &mut line).ok()?;
+/// Makes `line` a hit's, cut short if it must be, and gives its tokens. `None` if too little fits.
+fn entry(hit: &Hit, room: usize, line: &mut String) -> Option<usize> {
+    line.clear();
+    cite(hit, line).ok()?;
     let citation = line.len();
     // No token is longer than this, so more cannot fit.
     let mut length = hit.text.floor_char_boundary(room.saturating_mul(16));
     loop {
         line.truncate(citation);
-        quote(&hit.text[..length], &mut line);
+        quote(&hit.text[..length], line);
         line.push_str(if length < hit.text.len() { " (cut short)\n" } else { "\n" });
-        let tokens = estimate_tokens(&line);
+        let tokens = estimate_tokens(line);
         if tokens <= room {
-            return Some((line, tokens));
+            return Some(tokens);
         }
         let fixed = estimate_tokens(&line[..citation]) + 6;
         let spare = room.checked_sub(fixed).filter(|&spare| spare >= LEAST_TOKENS && length > 0)?;
@@ -126,11 +126,12 @@ pub(super) fn pack(hits: &[Hit], withheld: usize, budget: usize) -> String {
     let counts = COUNT_TOKENS * (1 + usize::from(withheld > 0));
     let Some(mut room) = budget.checked_sub(*FRAME + counts) else { return String::new() };
     let (mut sections, mut shown) = (SECTIONS.map(|_| String::new()), 0);
+    let mut line = String::with_capacity(1024);
     for hit in hits {
         let (lines, title) = (&mut sections[section(hit.kind)], SECTIONS[section(hit.kind)]);
         let title = if lines.is_empty() { title } else { "" };
         let Some(left) = room.checked_sub(estimate_tokens(title)) else { break };
-        let Some((line, tokens)) = entry(hit, left) else { break };
+        let Some(tokens) = entry(hit, left, &mut line) else { break };
         lines.extend([title, &line]);
         (room, shown) = (left - tokens, shown + 1);
     }

@@ -194,6 +194,7 @@ pub(super) fn select(
     };
     let ties: Vec<_> = chosen.iter().map(ties).collect();
     let mut leads = claims.into_leads();
+    outcome.hits.reserve(chosen.len());
     for ((claim, slot), (candidate, agrees_with, conflicts_with)) in chosen.into_iter().zip(ties) {
         let Some(lead) = leads[claim].take() else { continue };
         let Weighed { standing, support, .. } = weighed[claim];

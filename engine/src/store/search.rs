@@ -160,6 +160,7 @@ impl<'a> Search<'a> {
                 _ => only.narrow(view)?.map_or(Ok(Vec::new()), |it| search(index, &it, floor))?,
             };
             rows.iter().try_for_each(|it| view.shard.prefetch_cell(it.row))?;
+            best.reserve(rows.len());
             for Scored { row, score } in rows.into_iter().take_while(|it| it.score > floor) {
                 best.push((self.found(index, row)?, score));
             }

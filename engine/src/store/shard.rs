@@ -128,6 +128,11 @@ impl<'a> Shard<'a> {
         lists.map(|list| Ok(list.map(PostingList::open).transpose()?)).collect()
     }
 
+    pub(super) fn count_facet(&self, key: &FacetKey) -> Result<u64> {
+        let runs = SortedMap::open(&self.segment.rows, section::FACETS)?.get(&self.key(&key.0))?;
+        Ok(facets::runs(runs.unwrap_or_default()).map(|run| run.len() as u64).sum())
+    }
+
     /// Adds to `rows` those of each facet whose key starts with `prefix` and goes on as `accept` likes.
     pub(super) fn add_facets(
         &self,

@@ -123,18 +123,18 @@ impl<'a> View<'a> {
         }
     }
 
-    /// Leaves out the rows of these roots. `None` if the shard has no others.
+    /// Leaves out the rows of these distinct roots. `None` if the shard has no others.
     pub(super) fn without_roots(&self, roots: &[u64]) -> Result<Option<Self>> {
+        let counts = roots.iter().map(|&root| self.shard.count_facet(&FacetKey::root(root)));
+        if counts.sum::<Result<u64>>()? >= self.shard.meta.rows.into() {
+            return Ok(None);
+        }
         let mut rows = None;
         for &root in roots {
             self.shard.add_facets(&FacetKey::root(root), |_| true, &mut rows)?;
         }
-        let rest = |rows: Option<Bitset>| Self {
-            blocked: union([rows.map(Arc::new), self.blocked.clone()]),
-            ..self.clone()
-        };
-        Ok((!rows.as_ref().is_some_and(|rows| rows.is_full(self.shard.meta.rows)))
-            .then(|| rest(rows)))
+        let blocked = union([rows.map(Arc::new), self.blocked.clone()]);
+        Ok(Some(Self { blocked, ..self.clone() }))
     }
 
     /// Its rows that carry `label` themselves, and those that only inherit it.

@@ -110,6 +110,7 @@ impl<'a> Scorer<'a> {
         }
         let mut window =
             Window { scores: [0.0; WINDOW], used: 0, slots: [0; WINDOW + 1], risen: 0 };
+        [&mut best, &mut found].into_iter().for_each(|rows| rows.reserve(BLOCK));
         // Small windows at first raise the floor before many rows have to be weighed against it.
         let mut width = WINDOW as u32 / 8;
         for range in mask.ranges() {
