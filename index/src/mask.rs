@@ -59,6 +59,10 @@ impl Bitset {
 
     /// Adds rows below the length.
     pub fn insert_range(&mut self, range: Range<u32>) {
+        // Most runs of a tag or a value are single rows.
+        if range.len() == 1 {
+            return self.set(range.start, true);
+        }
         let start = range.start.next_multiple_of(64).min(range.end);
         let end = (range.end - range.end % 64).max(start);
         self.words[start as usize / 64..end as usize / 64].fill(u64::MAX);

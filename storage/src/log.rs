@@ -9,6 +9,7 @@
 //! predecessor stays lost. `header_crc` covers the store's salt and the frame's place, so stored
 //! text cannot imitate a header.
 
+use std::io::Read;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -24,6 +25,8 @@ pub(crate) const ALLOCATED: u32 = 1024 * 1024;
 
 const MAGIC: [u8; 4] = *b"LZ\xF1\x01";
 const HEADER: usize = size_of::<Header>();
+/// Past this many bytes of new frames, a reader takes a chunk at a time.
+const NEAR: u32 = 4096;
 const CHUNK: usize = 64 * 1024;
 
 #[derive(Clone, Copy, Pod, Zeroable, PartialEq)]
@@ -121,12 +124,14 @@ impl Log {
         synced: impl Fn() -> u32,
         mut apply: impl FnMut(&[u8], Position) -> Result<()>,
     ) -> Result<bool> {
-        let mut known_durable = false;
+        let (first, mut known_durable) = (at.offset, false);
         loop {
-            let next = self.next(at)?;
+            let next = self.next(at, |offset, buffer| self.read(offset, buffer))?;
             if let Next::Frame(body, end) = next {
                 apply(&body, end)?;
-                (at, known_durable) = (end, false);
+                let is_far_behind = end.offset - first > NEAR;
+                at = if is_far_behind { self.follow_chunk(end, &mut apply)? } else { end };
+                known_durable = false;
                 continue;
             }
             if known_durable {
@@ -143,9 +148,28 @@ impl Log {
         }
     }
 
-    fn next(&self, at: Position) -> Result<Next> {
+    /// Applies the frames that one read brings whole. What follows them is for a fresh read to judge.
+    fn follow_chunk(
+        &self,
+        mut at: Position,
+        mut apply: impl FnMut(&[u8], Position) -> Result<()>,
+    ) -> Result<Position> {
+        let (start, mut chunk) = (at.offset, vec![0; CHUNK]);
+        let filled = self.read(start, &mut chunk)?;
+        let read = |offset: u32, buffer: &mut [u8]| {
+            let mut rest = chunk[..filled].get((offset - start) as usize..).unwrap_or_default();
+            rest.read(buffer).in_file(&self.name)
+        };
+        while let Next::Frame(body, end) = self.next(at, read)? {
+            apply(&body, end)?;
+            at = end;
+        }
+        Ok(at)
+    }
+
+    fn next(&self, at: Position, read: impl Fn(u32, &mut [u8]) -> Result<usize>) -> Result<Next> {
         let mut header = Header::zeroed();
-        self.read(at.offset, bytemuck::bytes_of_mut(&mut header))?;
+        read(at.offset, bytemuck::bytes_of_mut(&mut header))?;
         if header == Header::zeroed() {
             return Ok(Next::End);
         }
@@ -155,12 +179,11 @@ impl Log {
         // Only a hold on a full disk goes past the allocated bytes, so this rarely costs a read.
         let end = (at.offset + HEADER as u32).checked_add(header.length);
         match end {
-            Some(end) if end <= ALLOCATED || self.read(end - 1, &mut [0])? == 1 => {}
+            Some(end) if end <= ALLOCATED || read(end - 1, &mut [0])? == 1 => {}
             _ => return Ok(Next::Debris),
         }
         let (start, mut body) = (at.offset + HEADER as u32, vec![0; header.length as usize]);
-        self.read(start, &mut body)?;
-        if chained_crc(at.crc, &body) != header.body_crc {
+        if read(start, &mut body)? < body.len() || chained_crc(at.crc, &body) != header.body_crc {
             return Ok(Next::Debris);
         }
         Ok(Next::Frame(body, Position { offset: start + header.length, crc: header.body_crc }))

@@ -7,8 +7,8 @@ use crate::model::Result;
 
 /// What counts as evidence, in a store of one row and of a hundred or more. Set so that about one
 /// answerable question in a hundred is lost.
-const BOTH_LEGS: [f32; 2] = [0.28, 0.5];
-const MEANING: [f32; 2] = [0.22, 0.3];
+const BOTH_LEGS: [f32; 2] = [0.28, 0.495];
+const MEANING: [f32; 2] = [0.22, 0.25];
 const WORDS: [f32; 2] = [0.25, 0.34];
 /// Characters and pairs match by chance more often than words do.
 const UNSPACED_WORDS: [f32; 2] = [0.3, 0.42];
@@ -21,6 +21,11 @@ const GRAMMAR: &str = "什么哪谁吗呢怎的了是我你们多少几何在和
 const UNSEEN_PAIR: f32 = 0.25;
 /// A row with this share of the query's words is evidence, whatever the model makes of it.
 const EVERY_WORD: f32 = 0.95;
+/// So is one whose BM25 is that of two rare words, and this share of the query's weight. A model
+/// makes nothing of names and codes that it has not seen.
+const JARGON_SHARE: f32 = 0.3;
+/// No word counts as rare below this IDF, however small the store.
+const LEAST_RARITY: f32 = 7.0;
 
 /// What a model's cosines mean.
 #[derive(Clone, Copy)]
@@ -91,6 +96,12 @@ impl Ranker<'_> {
         ))
     }
 
+    fn matches_jargon(&self, &Candidate { found, class, .. }: &Candidate) -> bool {
+        let rare_word = self.search.rarity(class, 1).max(LEAST_RARITY);
+        let whole: f32 = self.search.coverage_weights(class).iter().sum();
+        !self.is_unspaced() && found.bm25 >= Some((2.0 * rare_word).max(JARGON_SHARE * whole))
+    }
+
     fn text(&self, candidate: &Candidate) -> Result<String> {
         Ok(self.search.place(&candidate.found).load()?.record.text)
     }
@@ -130,8 +141,9 @@ impl Ranker<'_> {
             return Ok(share >= EVERY_WORD
                 || words >= bar([alone, crowded + PER_LENGTH * length.max(1.0).ln()]));
         };
-        Ok(meaning + 0.3 * share + 0.09 * rare_words.ln_1p() >= bar(BOTH_LEGS)
+        Ok(meaning + 0.2 * share + 0.11 * rare_words.ln_1p() >= bar(BOTH_LEGS)
             || share >= EVERY_WORD
+            || self.matches_jargon(candidate)
             || (meaning >= bar(MEANING) && !self.shares_script(candidate)?))
     }
 }
