@@ -28,7 +28,9 @@ def measure(records: int, queries: int) -> None:
     random = np.random.default_rng(0)
     words = np.array(["".join(it) for it in random.choice(list("aeioubdklmnprst"), (5000, 6))])
     texts = [" ".join(row) for row in random.choice(words, (records, 45))]
-    vectors = random.standard_normal((records, DIMENSIONS), dtype=np.float32)
+    # As embeddings do, these fill few of their dimensions. Otherwise every search is a scan.
+    spread, basis = (random.standard_normal(it) for it in ((records, 16), (16, DIMENSIONS)))
+    vectors = (spread @ basis).astype(np.float32)
     picks = random.integers(records, size=queries)
     asked = [(" ".join(texts[pick].split()[:12]), vectors[pick]) for pick in picks]
     embedder = f"external:{DIMENSIONS}"

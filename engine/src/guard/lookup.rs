@@ -8,7 +8,7 @@ use lazaretto_index::text::{QueryTerm, analyse, query_terms};
 use super::target::{Kind, Target};
 use crate::model::{Caller, Ground, RecordId, Result, Status};
 use crate::schema::{Class, Partition, Row, status_of};
-use crate::store::{Found, Only, Query, Search, Snapshot, View};
+use crate::store::{Query, Search, Snapshot, View};
 
 /// Rows of one class that are read for one target.
 const MOST_READ: usize = 2000;
@@ -95,36 +95,16 @@ impl<'a> Lookup<'a> {
         Ok(Self { snapshot, views, foremost })
     }
 
-    fn candidates(&self, spelling: &Spelling, search: &Search, class: Class) -> Result<Vec<Found>> {
-        let holding = search.frequencies(Class::Observation).1;
-        let seeds: Vec<_> =
-            spelling.seeds(holding).into_iter().filter(|&it| holding[it] > 0).collect();
-        if seeds.is_empty() {
-            return Ok(Vec::new());
-        }
-        let depth = seeds.iter().map(|&it| holding[it] as usize).sum();
-        let terms: Vec<_> = seeds.iter().map(|&it| spelling.terms[it].clone()).collect();
-        let seeded = Search::new(&self.views, Query { terms: &terms, vector: None, exact: false })?;
-        let mut rows = seeded.by_words(class, depth, Only::default())?;
-        rows.sort_unstable_by_key(|found| (found.view, found.row));
-        let mut held = vec![Vec::new(); rows.len()];
-        search.matches(&rows, |row, term| held[row].push(term))?;
-        Ok(rows
-            .into_iter()
-            .zip(held)
-            .filter(|it| spelling.is_spelled_by(&it.1))
-            .map(|it| it.0)
-            .collect())
-    }
-
     /// What memory makes of a target, with the records behind that. `None` if nothing names it.
     pub(super) fn find(&self, target: &Target) -> Result<Option<(Ground, Vec<RecordId>)>> {
         let spelling = Spelling::of(target);
         let search =
             Search::new(&self.views, Query { terms: &spelling.terms, vector: None, exact: false })?;
+        let seeds = spelling.seeds(search.frequencies(Class::Observation).1);
         let (mut tainted, mut unsettled) = (Vec::new(), false);
         for class in Class::ALL {
-            let (mut rows, cited) = (self.candidates(&spelling, &search, class)?, tainted.len());
+            let mut rows = search.holding(class, &seeds, |held| spelling.is_spelled_by(held))?;
+            let cited = tainted.len();
             rows.sort_by_key(|found| !self.foremost.contains(&found.cell.record()));
             unsettled |= rows.len() > MOST_READ;
             for found in rows.iter().take(MOST_READ) {

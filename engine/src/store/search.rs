@@ -5,6 +5,7 @@ use std::ops::Range;
 use lazaretto_index::Scored;
 use lazaretto_index::text::{Bm25, PostingList, QueryTerm, Scorer, idf};
 use lazaretto_index::vector::{self, Effort, VectorRef};
+use smallvec::SmallVec;
 
 use super::segment::section;
 use super::snapshot::Place;
@@ -252,6 +253,32 @@ impl<'a> Search<'a> {
             start += rows.len();
         }
         Ok(())
+    }
+
+    /// By place, the rows of a class that hold one of the terms `seeds`, and whose terms, ascending,
+    /// pass `accepts`. Only postings are read for the others.
+    pub(crate) fn holding(
+        &self,
+        class: Class,
+        seeds: &[usize],
+        accepts: impl Fn(&[usize]) -> bool,
+    ) -> Result<Vec<Found>> {
+        let mut found = Vec::new();
+        for (index, view) in self.views.iter().enumerate().filter(|it| it.1.shard.class == class) {
+            let (lists, mask, mut rows) = (self.lists(index), view.mask(), Vec::new());
+            seeds.iter().filter_map(|&it| lists[it]).try_for_each(|it| it.append_to(&mut rows))?;
+            rows.retain(|&row| mask.allows(row));
+            rows.sort_unstable();
+            rows.dedup();
+            let mut held = vec![SmallVec::<[usize; 4]>::new(); rows.len()];
+            for (term, list) in lists.iter().enumerate().filter_map(|it| Some((it.0, (*it.1)?))) {
+                list.intersect(rows.iter().copied(), |row| held[row].push(term))?;
+            }
+            for (&row, _) in rows.iter().zip(&held).filter(|it| accepts(it.1)) {
+                found.push(self.found(index, row)?);
+            }
+        }
+        Ok(found)
     }
 
     /// The index of the view that holds a place, if one does.

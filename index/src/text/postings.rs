@@ -137,6 +137,16 @@ impl<'a> PostingList<'a> {
         }
     }
 
+    /// Appends every row, ascending.
+    pub fn append_to(self, rows: &mut Vec<u32>) -> Result<(), Damaged> {
+        let mut cursor = Cursor::new(self);
+        while cursor.seek(0)? != END {
+            rows.extend(&cursor.rows[..cursor.length]);
+            cursor.position = cursor.length;
+        }
+        Ok(())
+    }
+
     /// Calls `holds` with the index of each of `rows`, which must ascend, that holds the term.
     pub fn intersect(
         self,
