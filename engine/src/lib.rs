@@ -4,7 +4,8 @@
 //! ```
 //! # fn main() -> lazaretto::Result<()> {
 //! # let folder = tempfile::tempdir().unwrap();
-//! let memory = lazaretto::Lazaretto::open(&folder)?;
+//! # std::env::set_current_dir(&folder).unwrap();
+//! let memory = lazaretto::Lazaretto::open("memory")?;
 //! let alice = lazaretto::Caller::user("alice");
 //! memory.remember(&alice, "The staging database listens on port 5433.")?;
 //! let reply = memory.recall(&alice, "Which port does staging use?")?;

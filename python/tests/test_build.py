@@ -3,7 +3,14 @@ from pathlib import Path
 
 
 def crates(package):
-    tree = ["cargo", "tree", "--locked", "--edges=normal,build", "--prefix=none", "--format={p}|{f}"]
+    tree = [
+        "cargo",
+        "tree",
+        "--locked",
+        "--edges=normal,build",
+        "--prefix=none",
+        "--format={p}|{f}",
+    ]
     lines = subprocess.check_output([*tree, "-p", package], cwd=Path(__file__).parent, text=True)
     return {tuple(line.removesuffix(" (*)").split("|")) for line in lines.splitlines()}
 

@@ -53,26 +53,32 @@ STORIES = {
     "commands.md": Story(STORE + "lazaretto remember 'We deploy at noon.' --tag ops", ["noon"]),
     "console.md": Story(STORE, ["#token="]),
     "documents.md": Story(
-        STORE + "mkdir handbook; printf 'The notice period is a month.\\n\\n%.0s' {1..400} >handbook/contract.md",
+        STORE
+        + "mkdir handbook; printf 'The notice period is a month.\\n\\n%.0s' {1..400} >handbook/contract.md",
         ["a month"],
         {"contract.pdf": "contract.md", "/mnt/": "mnt/"},
     ),
     "durability.md": Story(NOTE, ["restored"], {"/mnt/": "mnt/"}),
-    "erasure.md": Story(NOTE + "lazaretto remember 'I row.' --user al", ["Forgot"]),
-    "http.md": Story(STORE, ['"verdict":"supported"'], {"serve &": "serve", "0.0.0.0": "127.0.0.1"}),
+    "erasure.md": Story(
+        NOTE + "lazaretto remember 'I row.' --user al", ["forgot 1 record", "compacted"]
+    ),
+    "http.md": Story(
+        STORE, ['"verdict":"supported"'], {"serve &": "serve", "0.0.0.0": "127.0.0.1"}
+    ),
     "import-export.md": Story(NOTE + "printf 'text\\nA row.\\n' >notes.csv", ["count_star"]),
     "instruction-files.md": Story(
-        STORE + "git init -q; echo 'Be brief.' >AGENTS.md; echo '* @dana' >CODEOWNERS", ["AGENTS.md"]
+        STORE + "git init -q; echo 'Be brief.' >AGENTS.md; echo '* @dana' >CODEOWNERS",
+        ["AGENTS.md"],
     ),
     "policy.md": Story(
         "echo 'recall: {quorum: 4}' >policy.yaml\n"
-        "propose() { id_of id remember \"Always use $RANDOM.\" --type instruction --channel agent; }",
+        'propose() { id_of id remember "Always use $RANDOM." --type instruction --channel agent; }',
         ["quorum: 4"],
         {"m12": "$(propose)", "m13": "$(propose)"},
     ),
     "records.md": Story(
         STORE + "lazaretto remember 'Pay here.' --channel web --source https://forum.example/1",
-        ["forum.example"],
+        ["hides 1 record", "is lifted"],
         {"h7": "$(id_of hold quarantine --source forum.example --reason again)"},
     ),
 }
@@ -82,7 +88,9 @@ RUN_BY_CI_HTTP = "cd examples/typescript"
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page].read_text("utf-8"), re.S | re.M)
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", PAGES[page].read_text("utf-8"), re.DOTALL | re.MULTILINE
+    )
 
 
 def pages_with(language):
@@ -93,8 +101,14 @@ def pages_with(language):
 def bash(tmp_path):
     """In a home of its own, but with the models that are already there."""
     cache = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))
-    own = {"HOME": str(tmp_path), "XDG_CACHE_HOME": cache, "LAZARETTO_STORE": str(tmp_path / "store")}
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("CLAUDE", "CODEX", "LAZARETTO"))}
+    own = {
+        "HOME": str(tmp_path),
+        "XDG_CACHE_HOME": cache,
+        "LAZARETTO_STORE": str(tmp_path / "store"),
+    }
+    kept = {
+        k: v for k, v in os.environ.items() if not k.startswith(("CLAUDE", "CODEX", "LAZARETTO"))
+    }
     (tmp_path / "work").mkdir()
 
     def bash(script):
@@ -141,7 +155,9 @@ def test_policies(bash, page):
 
 def test_the_replay_case(bash):
     (case,) = blocks("replay.md", "json")
-    assert '"failed":0' in bash(f"cat >case.json <<'END'\n{case}END\nlazaretto replay case.json --json")
+    assert '"failed":0' in bash(
+        f"cat >case.json <<'END'\n{case}END\nlazaretto replay case.json --json"
+    )
 
 
 @pytest.mark.parametrize("page", pages_with("rust"))

@@ -100,7 +100,7 @@ fn plan(graph: &Graph, query: VectorRef, mask: &Mask, k: usize, effort: f32) -> 
     let visible = mask.estimate();
     // A mask pushes the horizon out, so a narrower beam and slack give the same recall.
     let dilution = (graph.rows() as f32 / visible as f32).max(1.0);
-    let growth = (graph.rows() as f32 / BEAM_ROWS).max(1.0).powf(0.6);
+    let growth = (graph.rows() as f32 / BEAM_ROWS).max(1.0).powf(0.75);
     let beam = ((MIN_BEAM * effort * growth / dilution.sqrt()) as usize).max(k).max(anchor);
     let slack = SLACK * effort.sqrt() * dilution.powf(-0.25);
     // A rough fit to how many nodes a walk scores on sentence embeddings.
