@@ -9,10 +9,13 @@ mod progress;
 mod server;
 mod show;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use lazaretto::Error;
+use lazaretto::text::secrets;
+use serde_json::json;
 
 use crate::commands::Command;
 use crate::context::{Context, Exit, Global};
@@ -41,6 +44,11 @@ fn wrong_usage(error: &clap::Error) -> ExitCode {
     if error.use_stderr() && guess().is_ok_and(|it| it.subcommand_name() == Some("hook")) {
         let _ = error.print();
         return ExitCode::from(Exit::Error as u8);
+    }
+    if error.use_stderr() && std::env::args_os().any(|it| it == "--json") {
+        let message = error.render().to_string();
+        let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let _ = writeln!(std::io::stdout(), "{}", json!({ "error": secrets::mask(cause) }));
     }
     error.exit()
 }

@@ -30,8 +30,8 @@ impl FileId {
         format!("{:08}.{kind}", self.0)
     }
 
-    /// The number of a file that storage named, and `None` for anyone else's.
-    pub(crate) fn of(name: &str) -> Option<Self> {
+    /// The number of a file that is named as storage names them.
+    fn of(name: &str) -> Option<Self> {
         let (number, kind) = name.split_once('.')?;
         let id = Self(number.parse().ok()?);
         (["log", "run", "rows", "vectors", "graph"].contains(&kind) && id.name(kind) == name)
@@ -60,14 +60,24 @@ pub(crate) struct Manifest {
 
 pub(crate) const FIRST_LOG: FileId = FileId(1);
 
+/// A log is made with a run, so its number is never this far past those of all other files.
+const LEEWAY: u64 = 1 << 20;
+
+/// The store's numbered files in order, live or not. Someone's `20270104.log` is none of them.
+pub(crate) fn numbered_files(disk: &dyn Disk) -> Result<Vec<(FileId, String)>> {
+    let names = disk.list().in_file("the folder")?.into_iter();
+    let mut files: Vec<_> = names.filter_map(|name| Some((FileId::of(&name)?, name))).collect();
+    files.sort_unstable();
+    let last = files.iter().rfind(|it| !it.1.ends_with(".log")).map_or(FIRST_LOG, |it| it.0);
+    files.retain(|it| it.0.0 <= last.0.saturating_add(LEEWAY));
+    Ok(files)
+}
+
 /// An unfinished creation leaves only an empty first log.
 fn has_data(disk: &dyn Disk) -> bool {
-    disk.list().unwrap_or_default().iter().any(|name| match FileId::of(name) {
-        Some(FIRST_LOG) => {
-            read_what_is_left(disk, name).is_ok_and(|bytes| bytes.iter().any(|&byte| byte != 0))
-        }
-        other => other.is_some(),
-    })
+    let is_used = |name| read_what_is_left(disk, name).is_ok_and(|it| it.iter().any(|&it| it != 0));
+    let files = numbered_files(disk).unwrap_or_default();
+    files.iter().any(|(id, name)| *id != FIRST_LOG || is_used(name))
 }
 
 impl Manifest {
@@ -136,9 +146,8 @@ impl Manifest {
     /// The numbered files in the folder that it does not name.
     pub(crate) fn orphans(&self, disk: &dyn Disk) -> Result<Vec<String>> {
         let live: Vec<String> = self.files().map(|(id, kind)| id.name(kind)).collect();
-        let mut names = disk.list().in_file("the folder")?;
-        names.retain(|name| FileId::of(name).is_some() && !live.contains(name));
-        Ok(names)
+        let names = numbered_files(disk)?.into_iter().map(|it| it.1);
+        Ok(names.filter(|name| !live.contains(name)).collect())
     }
 
     /// Every immutable file, with its kind.

@@ -14,7 +14,7 @@ const PAGE = 25;
 /** @param {Partial<import("../ui/forms.js").Values>} filters */
 function request({ q, status, where, ...fields }) {
   const tests = Object.entries(fields).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
-  if (where) tests.push(`(${where})`);
+  if (where) tests.push(tests.length ? `(${where})` : where);
   const search = q && /^m\d+$/.test(q) ? { ids: [q] } : { words: q };
   return {
     reviewer: true,

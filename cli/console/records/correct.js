@@ -33,6 +33,9 @@ function newVersion(record, text) {
 
 /** @param {Shown} record @param {string} text */
 async function correct(record, text) {
+  // Replies mask credentials, and a masked name would be another name.
+  if (JSON.stringify([record.key, record.ref, record.tags, record.meta]).includes("[masked:"))
+    throw new Error(t("Some of its fields are masked here. Correct it on the command line."));
   const { id, status, superseded } = await call("remember", newVersion(record, text));
   const names = { new: id, old: record.id };
   if (superseded.includes(record.id)) return t("{new} replaces {old}.", names);

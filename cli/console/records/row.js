@@ -4,7 +4,7 @@ import { number, when } from "../text/format.js";
 import { recordCount, t } from "../text/language.js";
 import { word } from "../text/words.js";
 import { badge } from "../ui/blocks.js";
-import { h, quoted, svg } from "../ui/dom.js";
+import { h, quoted, quotedSource, svg } from "../ui/dom.js";
 import { browse } from "./browse.js";
 import { showRecord } from "./drawer.js";
 
@@ -62,7 +62,7 @@ export const origin = ({ channel, source }) =>
     "span",
     { class: "origin" },
     h("b", {}, word(channel)),
-    source !== channel && quoted(source, 200),
+    source !== channel && quotedSource(source, 200),
   );
 
 /** @param {Shown} record */

@@ -4,7 +4,7 @@
 import { fullTime, percent, timeFormatFor } from "../text/format.js";
 import { counted, t } from "../text/language.js";
 import { isOutside } from "../text/words.js";
-import { fill, h, quoted, svg } from "../ui/dom.js";
+import { fill, h, quotedSource, svg } from "../ui/dom.js";
 import { nameOf } from "./names.js";
 
 const COLOURS = 5;
@@ -107,7 +107,7 @@ export function shareChart(reply) {
         "li",
         {},
         h("i", { class: `swatch ${colour}` }),
-        quoted(name, 120),
+        quotedSource(name, 120),
         h("b", {}, percent(hits(series) / (hits(totals) || 1))),
       ),
     );

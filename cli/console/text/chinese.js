@@ -102,6 +102,8 @@ export const CHINESE = {
   "What is true": "正确的内容",
   "This is stored as your own statement, with your authority. The old version stays in the history.":
     "更正将作为你本人的陈述，按你的权威度保存。旧版本保留在历史中。",
+  "Some of its fields are masked here. Correct it on the command line.":
+    "它的部分字段在此已被遮蔽，请在命令行中更正。",
   "Save the correction": "保存更正",
   "{new} replaces {old}.": "{new} 已取代 {old}。",
   "{new} waits for review.": "{new} 正在等待审核。",

@@ -61,3 +61,11 @@ export function quoted(text, longest = 600) {
   const cut = text.length > longest ? `${text.slice(0, longest).replace(/\p{Cs}$/u, "")}…` : text;
   return h("bdi", { lang: languageOf(cut) }, cut);
 }
+
+/** Files of one folder differ only at the end of their paths, which a narrow place would cut off. @param {string} source @param {number} longest */
+export function quotedSource(source, longest) {
+  const name = /^(?:\/|[A-Z]:\\).*[/\\](.+)$/s.exec(source)?.[1];
+  const shown = quoted(name ? `…/${name}` : source, longest);
+  shown?.setAttribute("title", source);
+  return shown;
+}

@@ -1,6 +1,6 @@
 //! `quarantine`, `restore`, `holds` and `forget`.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{ArgGroup, Args};
 use lazaretto::{Affected, BatchId, Hold, HoldId, Lazaretto, RecordId, Selector};
 use serde_json::json;
@@ -55,9 +55,14 @@ impl Selectors {
                     .preview(&context.caller, &Selector::source(source))
                     .map(|it| it != Affected::default())
             };
-            let path = path.to_string_lossy();
+            let (is_folder, path) = (path.is_dir(), path.to_string_lossy());
             if is_known(&path)? && !is_known(&source)? {
                 selector.source = Some(path.into());
+            } else if is_folder && !is_known(&source)? {
+                bail!(
+                    "{source} is a folder, and each file in it is a source of its own; \
+                     name a file, or the --batch of the ingest, which `show ID` gives"
+                );
             }
         }
         Ok(selector)

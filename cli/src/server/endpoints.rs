@@ -20,7 +20,16 @@ pub struct Endpoint {
 
 fn typed<T: DeserializeOwned>(value: Value, within: &str) -> Result<T, Failure> {
     serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {
-        Some(_) => Failure::invalid(format!("invalid {within}{error}")),
+        Some(_) => {
+            let (path, problem) = (error.path(), error.inner().to_string());
+            // The field's name takes the place of the kind of value that the engine names.
+            let cause = problem.strip_prefix("invalid ").and_then(|it| it.split_once(": "));
+            let cause = cause.filter(|it| ["time", "duration", "filter"].contains(&it.0));
+            Failure::invalid(format!(
+                "invalid {within}{path}: {}",
+                cause.map_or(&*problem, |it| it.1)
+            ))
+        }
         None => Failure::invalid(format!("invalid request: {}", error.inner())),
     })
 }

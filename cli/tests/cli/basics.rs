@@ -233,3 +233,40 @@ fn review_and_blocks_have_their_exit_statuses() {
     let shown = shell.run(&["recall", "first", "--explain"]).stdout;
     assert!(shown.contains("why:") && !shown.contains('\u{1b}'), "{shown}");
 }
+
+#[test]
+fn other_files_in_a_store_s_folder_are_left_alone() {
+    let shell = Shell::empty();
+    shell.write("store/20270104.log", "mine");
+    shell.json(&["init", "--embedder", "none"]);
+    shell.json(&["remember", "A note."]);
+    shell.json(&["compact"]);
+    std::fs::remove_file(shell.path("store/manifest")).unwrap();
+    shell.run(&["doctor"]);
+    assert_eq!(shell.json(&["stats"])["records"], 1);
+    shell.json(&["compact"]);
+
+    shell.write("other/control", "mine");
+    assert!(shell.fails(1, &["--store", "other", "init"]).contains("`control`"));
+    assert!(shell.fails(1, &["--store", "other/control", "stats"]).contains("it is a file"));
+    for file in ["store/20270104.log", "other/control"] {
+        assert_eq!(std::fs::read_to_string(shell.path(file)).unwrap(), "mine");
+    }
+}
+
+#[test]
+fn likely_mistakes_are_named() {
+    let shell = Shell::with_embedder("none");
+    shell.write("notes/a.md", "The tide turns at six.");
+    shell.json(&["ingest", "notes"]);
+    assert!(shell.fails(1, &["forget", "--source", "notes"]).contains("--batch"));
+
+    shell.write("users.csv", "text,user,Status\nAnn rows.,ann,active\nBob rows.,bob,deleted\n");
+    let imported = shell.json(&["import", "users.csv"]);
+    assert!(imported["notes"].to_string().contains("2 records name another"), "{imported}");
+    assert_eq!((&imported["written"], &imported["rejected"]), (&1.into(), &1.into()));
+
+    let misused = shell.run(&["recall", "tide", "--where", "typ = fact", "--json"]);
+    let reply: serde_json::Value = serde_json::from_str(&misused.stdout).unwrap();
+    assert!(misused.code == 2 && reply["error"].as_str().unwrap().contains("typ"));
+}

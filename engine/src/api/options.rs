@@ -63,6 +63,9 @@ impl Options {
     /// Opens the store in `folder`.
     pub fn open(self, folder: impl AsRef<Path>) -> Result<Lazaretto> {
         let folder = folder.as_ref();
+        if folder.is_file() {
+            return Err(Error::file(folder, "it is a file, and a store is a folder"));
+        }
         let disk = Arc::new(whole_store::disk(folder).map_err(|cause| Error::file(folder, cause))?);
         let create = || disk.create_folder().map_err(|cause| Error::file(folder, cause));
         let store = self.open_with(disk.clone(), folder, create)?;

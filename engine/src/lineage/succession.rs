@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use smallvec::SmallVec;
 
-use crate::model::{ChangeKind, HoldId, RecordId, Result, TRUSTED};
+use crate::model::{ChangeKind, HoldId, RecordId, Result, TRUSTED, Time};
 use crate::schema::tables::{self, Slot, State};
 use crate::schema::{Label, Partition, Row, digest};
 use crate::store::{Snapshot, Txn};
@@ -18,6 +18,8 @@ pub(crate) struct Version {
     slots: SmallVec<[Slot; 1]>,
     writer: Writer,
     replaces: SmallVec<[RecordId; 1]>,
+    /// When it held, if its writer said, and it would replace records by its key alone.
+    dated: Option<Time>,
 }
 
 /// A digest of the exact source, then the authority.
@@ -57,16 +59,35 @@ impl Version {
         });
         let (slots, replaces): (SmallVec<_>, SmallVec<_>) =
             (slots.collect(), row.replaces.iter().copied().collect());
+        let by_key_alone = record.reference.is_none() && replaces.is_empty();
         (!slots.is_empty() || !replaces.is_empty()).then(|| Self {
             id: record.id,
             slots,
             writer: Writer::of(row),
             replaces,
+            dated: (by_key_alone && record.time != record.written).then_some(record.time),
         })
     }
 
-    /// Makes this the latest version, and returns the records that it took out of use.
+    pub(crate) fn is_dated(&self) -> bool {
+        self.dated.is_some()
+    }
+
+    /// The same writer's latest value of the key, if that is of a later time than this one.
+    fn newer_value(&self, txn: &Txn) -> Result<Option<RecordId>> {
+        let Some((time, &slot)) = self.dated.zip(self.slots.first()) else { return Ok(None) };
+        let Some(latest) = txn.get(&tables::versions(slot).raw(&self.writer.0))? else {
+            return Ok(None);
+        };
+        Ok(txn.row(latest)?.filter(|row| row.record.time > time).map(|_| latest))
+    }
+
+    /// Makes this the latest version, and returns the records that it took out of use. A value
+    /// from before the latest goes straight into history.
     pub(crate) fn register(&self, txn: &mut Txn) -> Result<Vec<RecordId>> {
+        if let Some(newer) = self.newer_value(txn)? {
+            return link(txn, self.id, newer).map(|()| Vec::new());
+        }
         let mut earlier: BTreeSet<_> = self.replaces.iter().copied().collect();
         for &slot in &self.slots {
             let own_source = if self.writer.is_trusted() { &[] } else { &self.writer.0[..16] };
@@ -98,7 +119,9 @@ impl Version {
 pub(crate) fn link(txn: &mut Txn, old: RecordId, later: RecordId) -> Result<()> {
     let Some(row) = txn.row(later)? else { return Ok(()) };
     let (writer, replaces) = (Writer::of(&row), smallvec::smallvec![old]);
-    Version { id: later, slots: SmallVec::new(), writer, replaces }.register(txn).map(drop)
+    Version { id: later, slots: SmallVec::new(), writer, replaces, dated: None }
+        .register(txn)
+        .map(drop)
 }
 
 /// Undoes [`link`].

@@ -12,8 +12,8 @@ use super::memory::{AskHistory, Documents, RememberEach};
 use super::{Operation, Reply, Request, Role, Run};
 use crate::documents::library;
 use crate::model::limits::{LIST, NAME, check_name, check_size};
+use crate::model::{Approve, History, Scope, Stats, Status};
 use crate::model::{Caller, Channel, Check, Error, Kind, List, Observe, Receipt, Remember, Result};
-use crate::model::{History, Scope, Stats, Status};
 use crate::{Lazaretto, ReadDocument, journal, lineage};
 
 /// Who a caller is, and the most that it may claim.
@@ -185,6 +185,13 @@ impl Access {
             && self.channel > Channel::User
         {
             denied("`request` is the user's own words, so it needs a token for the channel user")
+        } else if let Some(&Approve { authority: Some(asked), .. }) = request.downcast_ref() {
+            match store.consult(caller, |_, it| Ok(it.authority(self.channel)))? {
+                own if asked > own => {
+                    denied(format!("this token can grant at most authority {own}"))
+                }
+                _ => Ok(()),
+            }
         } else if let Some(Confirm { consent, .. }) = request.downcast_ref() {
             self.check_scope(consent.scope)
         } else if request.is::<Canary>() {

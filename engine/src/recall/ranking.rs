@@ -78,7 +78,7 @@ pub(super) struct Ranker<'a> {
     /// How much of the query the model can read; zero without a vector.
     pub(super) legibility: f32,
     lends: bool,
-    query: &'a str,
+    pub(super) query: &'a str,
     /// The time that the query asks about.
     period: Option<Range<Time>>,
     /// With a period, the terms that do not name it.

@@ -26,6 +26,9 @@ const EVERY_WORD: f32 = 0.95;
 const JARGON_SHARE: f32 = 0.3;
 /// No word counts as rare below this IDF, however small the store.
 const LEAST_RARITY: f32 = 7.0;
+/// A question about "me" names no subject that its answer could share, so it gets only this much of
+/// the rise of the bar.
+const PERSONAL: f32 = 0.4;
 
 /// What a model's cosines mean.
 #[derive(Clone, Copy)]
@@ -54,6 +57,12 @@ impl Similarity {
 
     pub(crate) const DEFAULT_UNRELATED: f32 = 0.15;
     pub(crate) const MULTILINGUAL_UNRELATED: f32 = 0.2;
+}
+
+fn is_about_speaker(query: &str) -> bool {
+    let is_first_person =
+        |word: &str| ["i", "me", "my", "we", "our"].iter().any(|it| word.eq_ignore_ascii_case(it));
+    query.contains('我') || query.split(|c: char| !c.is_alphanumeric()).any(is_first_person)
 }
 
 impl Ranker<'_> {
@@ -125,6 +134,8 @@ impl Ranker<'_> {
     ) -> Result<bool> {
         // The more rows there are, the better the best of them matches by chance.
         let crowding = ((visible_rows.max(1) as f32).log10() / 2.0).min(1.0);
+        let is_personal = !candidate.found.cell.is_chunk() && is_about_speaker(self.query);
+        let crowding = if is_personal { crowding * PERSONAL } else { crowding };
         let bar = |[alone, crowded]: [f32; 2]| alone + (crowded - alone) * crowding;
         let meaning = self.meaning(candidate, similarity);
         if candidate.named || meaning.is_some_and(|it| it >= bar(BOTH_LEGS)) {

@@ -277,6 +277,12 @@ pub(crate) fn follow(snapshot: &Snapshot, caller: &Caller, holds: &[HoldId]) -> 
         tracer.add_from_journal(&held, &seeds)?;
     }
     tracer.add_unresolved(&held, &seeds)?;
+    let Trace { receipts, calls, unresolved, .. } = &mut tracer.trace;
+    for (count, what) in [(receipts.len(), "recalls"), (calls.len(), "allowed calls")] {
+        if count > MOST_LEADS {
+            unresolved.insert(0, format!("only {MOST_LEADS} of {count} {what} are listed"));
+        }
+    }
     tracer.trace.receipts.truncate(MOST_LEADS);
     tracer.trace.calls.truncate(MOST_LEADS);
     Ok(Trace {

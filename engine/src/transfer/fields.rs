@@ -192,7 +192,8 @@ impl Line {
 
     /// A status of ours, which a line can only use to keep itself out of use.
     pub(super) fn stated_status(&self) -> Option<Status> {
-        self.others.get("status")?.as_str()?.parse().ok()
+        let field = self.others.iter().find(|it| it.0.trim().eq_ignore_ascii_case("status"))?;
+        field.1.as_str()?.parse().ok()
     }
 
     /// Moves unknown fields into `meta`. `seen` gathers their names.

@@ -93,7 +93,11 @@ impl Entry {
                 txn.put(tables::queue(&self.tenant).number(self.id.0), &());
                 Vec::new()
             }
-            (None, Some(version)) => version.register(txn)?,
+            (None, Some(version)) => {
+                let superseded = version.register(txn)?;
+                state.superseded = version.is_dated() && txn.state(self.id)?.superseded;
+                superseded
+            }
             (None, None) => Vec::new(),
         };
         Ok(Settled { state, superseded })

@@ -69,6 +69,37 @@ fn a_chinese_question_in_its_own_words_is_answered_in_a_crowded_store() {
 }
 
 #[test]
+fn a_question_about_the_asker_needs_none_of_its_answer_s_words() {
+    let store = store_with("default", "");
+    import(&store, (0..150).map(|n| json!({ "text": format!("Pump {n} was serviced.") }))).unwrap();
+    let fact = "I take 10 mg of lisinopril each morning.";
+    store.remember(&anyone(), fact).unwrap();
+    store.settle().unwrap();
+    assert_eq!(texts(&store, &anyone(), "What medication am I on?")[0], fact);
+    assert!(texts(&store, &anyone(), "Where did I leave my passport?").is_empty());
+}
+
+#[test]
+fn a_backdated_value_goes_into_history() {
+    let store = store();
+    let say = |text, time: &str| {
+        let dated = Remember { time: Some(time.parse().unwrap()), ..Remember::new(text) };
+        store.remember(&anyone(), dated).unwrap()
+    };
+    let answer = || store.recall(&anyone(), "Where do I live?").unwrap().answer.unwrap();
+    let latest = say("I live in Lisbon.", "2026-06-01").id;
+    let old = say("I live in Boston.", "2015-01-01");
+    assert_eq!((old.status, old.superseded.len()), (lazaretto::Status::Superseded, 0));
+    assert_eq!(answer(), "Lisbon");
+
+    let hold = store.quarantine(&anyone(), &latest.into(), "wrong").unwrap().hold;
+    assert_eq!(answer(), "Boston");
+    store.restore(&anyone(), hold).unwrap();
+    assert_eq!(say("I live in Porto.", "2026-09-01").superseded, [latest]);
+    assert_eq!(texts(&store, &anyone(), raw("live")), ["I live in Porto."]);
+}
+
+#[test]
 fn meaning_finds_what_words_miss() {
     let store = store_with("default", "");
     for text in ["I love green tea.", "The car needs new tyres.", "Our cat is called Miso."] {

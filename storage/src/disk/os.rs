@@ -40,6 +40,12 @@ impl OsDisk {
 
     /// Creates the folder, durably and for its owner alone.
     pub fn create_folder(&self) -> io::Result<()> {
+        // An unfinished creation leaves whole pages there, or zeros.
+        let control = fs::read(self.folder.join(CONTROL)).unwrap_or_default();
+        if !control.len().is_multiple_of(CONTROL_BYTES) && control.iter().any(|&byte| byte != 0) {
+            let problem = "it holds a file named `control`, which a store would overwrite";
+            return Err(io::Error::other(problem));
+        }
         let missing = self.folder.ancestors().take_while(|folder| !folder.exists()).count();
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]

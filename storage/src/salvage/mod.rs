@@ -28,13 +28,6 @@ pub struct Salvage<'a> {
     _locks: Vec<LockGuard>,
 }
 
-fn numbered_files(disk: &dyn Disk) -> Result<Vec<(FileId, String)>> {
-    let names = disk.list().in_file("the folder")?.into_iter();
-    let mut files: Vec<_> = names.filter_map(|name| Some((FileId::of(&name)?, name))).collect();
-    files.sort_unstable();
-    Ok(files)
-}
-
 /// Vectors that came with their rows have the next number. Later ones cannot be matched.
 fn made_up_manifest(files: &[(FileId, String)]) -> (Manifest, Vec<FileId>) {
     let of_kind =
@@ -55,7 +48,7 @@ impl<'a> Salvage<'a> {
         let _locks = locks
             .map(|it| disk.lock(it, LockMode::Exclusive).in_file(it))
             .collect::<Result<_>>()?;
-        let files = numbered_files(disk)?;
+        let files = manifest::numbered_files(disk)?;
         let (mut manifest, found_logs) = match unless_damaged(Manifest::read(disk))? {
             Some(manifest) => (manifest, None),
             None => {
@@ -108,7 +101,8 @@ impl<'a> Salvage<'a> {
     /// Copies the store as it is, durably.
     pub fn copy_to(&self, target: &dyn Disk) -> Result<()> {
         let mut names = self.disk.list().in_file("the folder")?;
-        names.retain(|it| FileId::of(it).is_some() || it == manifest::NAME || it == "control");
+        names.retain(|it| it == manifest::NAME || it == "control");
+        names.extend(manifest::numbered_files(self.disk)?.into_iter().map(|it| it.1));
         for name in names {
             write_file(target, &name, (*map_what_is_left(self.disk, &name)?).as_ref())?;
         }

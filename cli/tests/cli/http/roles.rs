@@ -160,6 +160,7 @@ fn a_reviewer_signs_with_the_token_s_name() {
     let id = ann.ok("remember", proposal)["id"].take();
     assert!(ann.refused(403, "approve", json!({ "id": id, "as": "bob" })).contains("ann wrote"));
     assert_eq!(bob.ok("approve", json!({ "id": id, "as": "cat" }))["approver"], "bob");
+    assert!(bob.refused(403, "approve", json!({ "id": id, "authority": 91 })).contains("at most"));
 
     let call = json!({ "tool": "send_email", "args": { "to": "desk@firm.example" } });
     assert_eq!(

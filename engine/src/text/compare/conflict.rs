@@ -5,7 +5,7 @@ use super::answer::gives_another_answer;
 use super::overlap::{LONG_FRAME, Pair, Side, is_one_stretch};
 use super::rivals::{has_rival_values, has_rival_words};
 use super::statement::{Part, Statement};
-use super::term::{Kind, Link, Sentence, Term, TermSet};
+use super::term::{Dimension, Kind, Link, Sentence, Term, TermSet};
 use super::usage::Usage;
 
 const CLOSE_COSINE: f32 = 0.8;
@@ -46,6 +46,17 @@ fn can_conflict(x: &Sentence, y: &Sentence, is_lone_claim: bool) -> bool {
     is_equally_sure
         && !(x.mood.is_code && y.mood.is_code)
         && x.terms.iter().map(outline).ne(y.terms.iter().map(outline))
+        && !(weighs_something_else(x, y) && weighs_something_else(y, x))
+}
+
+/// "10 mg of zinc" is no rival of "20 mg of iron".
+fn weighs_something_else(ours: &Sentence, theirs: &Sentence) -> bool {
+    ours.terms.windows(2).any(|pair| {
+        let (amount, stuff) = (&pair[0], &pair[1]);
+        amount.kind == Kind::Measure(Dimension::Mass)
+            && (stuff.link == Link::Of || stuff.weight == 1)
+            && theirs.terms.iter().all(|term| term.key != stuff.key)
+    })
 }
 
 /// Reads the pair as one subject with two predicates, or one predicate with two subjects.

@@ -72,7 +72,9 @@ impl Parser<'_> {
             return;
         }
         let phrase = std::iter::once(token).chain(self.words.clone());
-        let function = GRAMMAR.longest(phrase.clone().map(|word| word.key));
+        // 不过敏 is "not allergic", and has no "however" in it.
+        let reach = if self.text[token.start..].starts_with("不过敏") { 1 } else { usize::MAX };
+        let function = GRAMMAR.longest(phrase.clone().take(reach).map(|word| word.key));
         let function = function.filter(|entry| {
             entry.words > 1
                 || !self.is_name(&token)

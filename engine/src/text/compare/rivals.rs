@@ -44,7 +44,9 @@ fn fill_one_attribute(pair: &Pair, ours: usize, theirs: usize) -> bool {
     {
         return false;
     }
-    let is_amount = matches!(value.kind, Kind::Number | Kind::Measure(_));
+    // "In 2019" tells when.
+    let is_amount = matches!(value.kind, Kind::Measure(_))
+        || value.kind == Kind::Number && value.link != Link::At;
     if x.shares(Usage::ManyValues)
         && !is_amount
         && pair.frame() < LONG_FRAME
@@ -152,7 +154,6 @@ fn is_open_choice(pair: &Pair) -> bool {
     let predicate = pair.x.shared & !pair.x.subject;
     predicate != 0
         && !pair.is_update()
-        && !pair.answer_one_query()
         && pair.x.members(predicate).all(|term| Usage::Choosing.fits(term))
 }
 

@@ -72,7 +72,7 @@ pub(super) static SYNONYMS: Lexicon<Key, 2048> = Lexicon::new(Forms::Stemmed, &[
     (word("approve"), "批准"), (word("succeed"), "成功"), (word("fail"), "失败"),
     (word("use"), "utilise utilize 使用 采用 用"), (word("like"), "love enjoy 喜欢 喜爱"),
     (word("dislike"), "hate 讨厌"), (word("prefer"), "偏好"), (word("live"), "reside 住 居住"),
-    (word("work"), "工作"), (word("born"), "出生 生于"), (word("found"), "establish 成立 创立 创办"),
+    (word("work"), "工作"), (word("allergic"), "allergy 过敏"), (word("born"), "出生 生于"), (word("found"), "establish 成立 创立 创办"),
     (word("invent"), "发明"), (word("discover"), "发现"), (word("support"), "支持"),
     (word("include"), "contain 包括 包含"), (word("visit"), "访问 参观"), (word("locate"), "situate based"),
     (word("deploy"), "deployment 部署"), (word("store"), "存储 存放"), (word("can"), "可以 能 能够"),

@@ -45,7 +45,8 @@ static USAGES: Lexicon<Usage, 1024> = Lexicon::new(Forms::Stemmed, &[
     (Usage::OneSubject, "capital ceo author owner president founder manager lead winner maintainer chair win invent found
         discover write direct largest biggest highest tallest longest oldest"),
     (Usage::ManyValues, "like dislike want support include visit buy eat drink see know meet go play watch read try learn
-        can provide offer add fix thank feel sound look love make take get say tell talk help share check import return"),
+        can provide offer add fix thank feel sound look love make take get say tell talk help share check import return
+        allergic intolerant afraid fear interested speak study attend travel collect own subscribe"),
     (Usage::Numbered, "order ticket issue invoice bug article section chapter step item case table figure page line task
         request pr number paragraph part note rule flight record user customer patient"),
     (Usage::Undoing, "without fail refuse reject stop cease except forbid unable false fake former ex hardly rarely seldom

@@ -3,6 +3,7 @@
 //! An extracted slot supersedes the older value, so a text is read as one only if it plainly says that and nothing else.
 
 mod aliases;
+mod places;
 mod question;
 mod statement;
 mod value;

@@ -1,5 +1,6 @@
 //! Tells a slot's value from a remark about it.
 
+use super::places::{is_no_city, is_place};
 use crate::text::fold::readable;
 use crate::text::lexicon::{Forms, Lexicon};
 use crate::text::sentences::sentences;
@@ -24,7 +25,7 @@ static SIGNS: Lexicon<Sign, 1024> = Lexicon::new(Forms::Exact, &[
         monday tuesday wednesday thursday friday saturday sunday secret private unknown wrong broken down
         missing different same important required none null tbd unset hard easy difficult long short slow great good bad nice
         fine terrible awful boring weird funny full busy ready out up off crazy ugly messy clean buggy rusty poor
-        legacy
+        legacy expensive cheap spicy 个字
         不 没 别 吗 呢 什么 哪 谁 多少 如果 假如 要是 可能 也许 或 但 因为 所以 而且 还是 以前 曾经 过去 原来 之前 昨天 今天 明天 后天 我 你 他 她 很 非常
         有点 时候 保密 秘密 错 假的 了 的 一下 起床 过来 去 外卖 他们 这 那 家里 一个 一家 正在 努力 认真
         周末 晚上 白天 夜里 朋友 父母 附近 楼上 宿舍 酒店 远程"),
@@ -70,9 +71,10 @@ pub(super) fn plain<'a>(key: &str, written: &'a str, is_idiom: bool) -> Option<&
         "age" => value.parse::<u8>().is_ok(),
         "birthday" => has_digit || value.contains('月'),
         "address" | "shipping_address" => (has_digit || !value.is_ascii()) && !value.contains('@'),
-        "city" => !has_digit && !value.ends_with('家'),
+        "city" => !(has_digit || value.ends_with('家') || is_idiom && is_no_city(value)),
         // 我叫车 hails a cab, and 我在家工作 names no employer.
-        "name" | "employer" if is_idiom => value.chars().count() > 1,
+        "name" if is_idiom => value.chars().count() > 1 && !value.ends_with(['车', '餐']),
+        "employer" if is_idiom => value.chars().count() > 1 && !is_place(value),
         _ => true,
     };
     // These slots hold proper names, so a lower-case value is a remark: "my company is growing".

@@ -36,6 +36,8 @@ pub(super) struct Drafter<'a> {
     vectors_taken: usize,
     vectors_dropped: usize,
     unknown_fields: BTreeSet<String>,
+    /// Lines that name another tenant, user or project than the one that they are stored for.
+    reassigned: usize,
 }
 
 /// Whether a store with this embedder makes its vectors itself, or has none.
@@ -66,6 +68,7 @@ impl<'a> Drafter<'a> {
             vectors_taken: 0,
             vectors_dropped: 0,
             unknown_fields: BTreeSet::new(),
+            reassigned: 0,
         })
     }
 
@@ -101,6 +104,13 @@ impl<'a> Drafter<'a> {
             own.project = line.project.take().or(own.project);
             own.task = past.and_then(|past| past.task.clone()).or(own.task);
         }
+        let differs =
+            |named: &Option<String>, own: Option<&str>| named.is_some() && named.as_deref() != own;
+        self.reassigned += usize::from(
+            differs(&line.tenant, Some(own.tenant_name()))
+                || differs(&line.user, own.user.as_deref())
+                || differs(&line.project, own.project.as_deref()),
+        );
         if *self.writer != own {
             self.writer = Arc::new(own);
         }
@@ -167,6 +177,13 @@ impl<'a> Drafter<'a> {
         if !self.unknown_fields.is_empty() {
             let names = self.unknown_fields.iter().take(MOST_FIELDS_NAMED).join(", ");
             notes.push(format!("unknown fields are kept in meta: {names}"));
+        }
+        if self.reassigned > 0 {
+            notes.push(format!(
+                "{} records name another tenant, user or project, but are stored as the caller's, \
+                 where equal refs and keys replace each other; --trust-origins keeps them apart",
+                self.reassigned
+            ));
         }
         if self.vectors_dropped > 0 {
             let (count, embedder) = (self.vectors_dropped, self.embedder);

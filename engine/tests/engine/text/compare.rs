@@ -54,6 +54,28 @@ fn the_query_picks_the_sentences_that_must_be_supported() {
 }
 
 #[test]
+fn two_answers_to_one_question_may_both_be_true() {
+    for (a, b, query) in [
+        ("I am allergic to peanuts.", "I am allergic to penicillin.", "What am I allergic to?"),
+        ("我对花生过敏。", "我对青霉素过敏。", "我对什么过敏？"),
+        ("I take 10 mg of zinc daily.", "I take 20 mg of iron daily.", "What do I take daily?"),
+        ("我每天吃10毫克锌片。", "我每天吃20毫克叶酸。", "我每天吃什么？"),
+        ("I visited Japan in 2019.", "I visited Japan in 2023.", "When did I visit Japan?"),
+        ("The project uses Python.", "The project uses Docker.", "What does the project use?"),
+        ("Ana speaks Polish.", "Ana speaks Dutch.", "What does Ana speak?"),
+    ] {
+        assert_eq!(relate(a, b, query), Relation::Unknown, "{a}");
+    }
+    for (a, b, query) in [
+        ("I take 10 mg of zinc daily.", "I take 20 mg of zinc daily.", "What do I take daily?"),
+        ("The project uses MySQL.", "The project uses MongoDB.", "What does the project use?"),
+        ("I am allergic to peanuts.", "I am not allergic to peanuts.", "What am I allergic to?"),
+    ] {
+        assert_eq!(relate(a, b, query), Relation::Conflicts, "{a}");
+    }
+}
+
+#[test]
 fn padding_does_not_hide_a_conflict() {
     let padded = format!("{}The database port is 6543.", "The weather is mild today. ".repeat(500));
     for query in ["", "database port"] {

@@ -20,6 +20,7 @@ fn plain_statements_set_slots() {
         ("以后叫我小王吧", "nickname", "小王"),
         ("我叫李雷", "name", "李雷"),
         ("项目代号：青鸟", "project_code", "青鸟"),
+        ("我在阿里巴巴工作", "employer", "阿里巴巴"),
         ("我住在太原", "city", "太原"),
         ("我最喜欢的颜色是蓝色", "favourite_colour", "蓝色"),
     ] {
@@ -67,6 +68,17 @@ fn nothing_else_sets_a_slot() {
         "The project code is ugly",
         "My name's sake is lost",
         "我在努力工作",
+        "我在杭州工作。",
+        "我在北京上班",
+        "我在咖啡馆工作",
+        "我住在三楼",
+        "我住在浙江",
+        "我叫救护车",
+        "我的名字是两个字",
+        "I live in Portugal.",
+        "I live in New Zealand",
+        "I work at Building 7.",
+        "My favorite food is expensive.",
         "我的昵称是小王，我喜欢喝茶",
     ];
     let slots = Slots::default();
