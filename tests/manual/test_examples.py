@@ -83,7 +83,7 @@ STORIES = {
     ),
 }
 # These are the build and the benchmarks themselves, or have a test of their own.
-ELSEWHERE = {"benchmarks.md", "testing.md", "python.md", "repair.md"}
+ELSEWHERE = {"benchmarks.md", "sweep.md", "testing.md", "python.md", "repair.md"}
 RUN_BY_CI_HTTP = "cd examples/typescript"
 
 
