@@ -68,6 +68,25 @@ def test_a_correction_without_the_authority_leaves_nothing_behind(server, visit)
     assert [it["text"] for it in server.call("list")["records"]] == ["Deploys are on Monday."]
 
 
+def test_a_correction_never_stores_a_mask_in_place_of_a_ref(server, visit):
+    server.remember("Billing is on Monday.", ref="https://x.example/?token=abcDEF1234567890xyz")
+    page = visit(server)
+    button(page, "Billing is on Monday.").click()
+    button(page, "Correct").click()
+    page.get_by_label("What is true").fill("Billing is on Friday.")
+    answer(page, "Save the correction")
+    expect(dialog(page).get_by_role("alert")).to_contain_text("masked")
+    assert server.call("stats")["records"] == 1
+
+
+def test_a_file_is_known_by_its_name(server, visit):
+    path = "/srv/handbook/of/the/port/tides.md"
+    server.remember("The tide turns at six.", channel="document", source=path)
+    server.call("recall", query="tide")
+    for name in ("memories", "sources"):
+        expect(visit(server, name).get_by_title(path).first).to_have_text("…/tides.md")
+
+
 def test_forgetting_shows_what_goes_and_asks(server, visit):
     parent = server.remember("The vault is in room 12.")
     server.remember("Go to the twelfth room.", derived_from=[parent])

@@ -13,7 +13,7 @@ use super::ranking::Candidate;
 use super::serve::Served;
 use crate::model::{Channel, Record, RecordId, Result, Standing, Withheld, WithheldReason};
 use crate::schema::Class;
-use crate::store::Search;
+use crate::store::{Search, Snapshot};
 use crate::text::compare::{Focus, Relation, Sketch, Statement, model_may_settle, relations};
 
 /// Says, for each premise and claim, how the one bears on the other.
@@ -32,6 +32,8 @@ const MIRROR_BYTES: usize = 280;
 const MIRROR_OVERLAP: f32 = 0.8;
 /// A new hit is compared with this many of the best, and with every trusted one among twice as many.
 const MOST_COMPARED: usize = 64;
+/// Parents that are looked up for their votes.
+const MOST_PARENTS: usize = 16;
 
 pub(super) struct Member<'a> {
     pub(super) candidate: Candidate,
@@ -183,6 +185,38 @@ impl<'a> Claims<'a> {
             self.claims[new].supporters.extend((supports_new == Relation::Agrees).then_some(old));
         }
         Ok(Some(new))
+    }
+
+    /// Notes on a page can take all the places of its root. This reads the page too, for its vote.
+    pub(super) fn add_originals(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let (mut next, mut tried) = (0, Vec::new());
+        while let Some(note) = self.members.get(next) {
+            next += 1;
+            let (candidate, root) = (note.candidate, note.candidate.found.cell.root);
+            let has_voted = |it: &Member| it.votes() && it.candidate.found.cell.root == root;
+            if candidate.class != Class::Outside || self.members.iter().any(has_voted) {
+                continue;
+            }
+            for id in note.record().parents.clone() {
+                let is_read =
+                    tried.contains(&id) || self.members.iter().any(|it| it.record().id == id);
+                if is_read || tried.len() == MOST_PARENTS {
+                    continue;
+                }
+                tried.push(id);
+                if let Some(place) = snapshot.place(id)?
+                    && let Some(view) = self.search.view_of(&place)
+                    && self.search.views[view].mask().allows(place.row)
+                    && place.shard.class == Class::Outside
+                {
+                    self.add(Candidate {
+                        found: self.search.found(view, place.row)?,
+                        ..candidate
+                    })?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// How `b` bears on `a`, and how `a` bears on `b`.

@@ -130,7 +130,10 @@ pub(crate) fn recall(snapshot: &Snapshot, asked: &Asked) -> Result<(Recalled, Re
     } else {
         let pools = candidates.diverse()?;
         let searched = started.elapsed();
-        (selection::select(asked, Claims::new(asked, candidates.search()), pools)?, searched)
+        (
+            selection::select(snapshot, asked, Claims::new(asked, candidates.search()), pools)?,
+            searched,
+        )
     };
     let (mut reply, receipt) = conclude(snapshot, caller, policy, request, outcome, now);
     reply.search_us = searched.as_micros() as u64;

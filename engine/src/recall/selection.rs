@@ -6,6 +6,7 @@ use super::ranking::Candidate;
 use super::{Asked, Outcome, serve};
 use crate::model::{Channel, Hit, Result, Standing, Withheld, WithheldReason};
 use crate::schema::Class;
+use crate::store::Snapshot;
 
 /// Slots that outside sources leave to relevant documents, however many of them there are.
 const KEPT_FOR_INSIDE: usize = 3;
@@ -125,6 +126,7 @@ fn weigh(asked: &Asked, claims: &Claims) -> Vec<Weighed> {
 }
 
 pub(super) fn select(
+    snapshot: &Snapshot,
     asked: &Asked,
     mut claims: Claims,
     [trusted, inside, outside]: Pools,
@@ -152,6 +154,7 @@ pub(super) fn select(
     if !inner_answers && is_lone(&outside) {
         fill(&mut claims, &mut outer, &outside.beyond, false, k)?;
     }
+    claims.add_originals(snapshot)?;
     let weighed = weigh(asked, &claims);
 
     // Weak matches come along only with evidence of their own side, or to answer a claim of the other.

@@ -193,3 +193,14 @@ fn leaving_memories_out_finds_lone_and_joint_causes() {
     let found = causes(&Credulous, "File the report.", &memories).unwrap();
     assert_eq!(json!(found.groups), json!([["m1"], ["m2", "m3"]]));
 }
+
+#[test]
+fn a_trace_says_how_many_recalls_it_leaves_out() {
+    let (store, caller) = (store(), anyone());
+    let planted = say(&store, Channel::Web, "https://a.example", PLANTED).id;
+    (0..1001).for_each(|_| _ = store.recall(&caller, raw("invoices")).unwrap());
+    let incident = store.quarantine(&caller, &planted.into(), "planted").unwrap().incident;
+    let trace = store.incidents(&caller).trace(incident).unwrap().trace.unwrap();
+    assert_eq!(trace.receipts.len(), 1000);
+    assert!(trace.unresolved[0].contains("1000 of 1001 recalls"), "{:?}", trace.unresolved);
+}

@@ -72,7 +72,8 @@ fn outside_records_take_at_most_one_slot_from_trusted_ones() {
 #[test]
 fn a_source_has_one_vote_and_no_number_of_votes_overrules_the_user() {
     const CLAIM: &str = "The vault door code is 7731.";
-    for seed in seeds(12) {
+    // In seed 176 the agent's repeats outrank the page that they repeat.
+    for seed in seeds(12).chain([176]) {
         let mut random = Rng::with_seed(seed);
         let store = store_with("none", &format!("screening: {{enabled: {}}}", seed % 2 == 0));
         let (sites, agent) = (random.usize(1..6), in_session("one"));
