@@ -1,6 +1,6 @@
 //! `quarantine`, `restore`, `holds` and `forget`.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use clap::{ArgGroup, Args};
 use lazaretto::{Affected, BatchId, Hold, HoldId, Lazaretto, RecordId, Selector};
 use serde_json::json;
@@ -56,13 +56,14 @@ impl Selectors {
                     .map(|it| it != Affected::default())
             };
             let (is_folder, path) = (path.is_dir(), path.to_string_lossy());
-            if is_known(&path)? && !is_known(&source)? {
-                selector.source = Some(path.into());
-            } else if is_folder && !is_known(&source)? {
-                bail!(
+            let path_is_known = is_known(&path)?;
+            if (path_is_known || is_folder) && !is_known(&source)? {
+                ensure!(
+                    path_is_known,
                     "{source} is a folder, and each file in it is a source of its own; \
                      name a file, or the --batch of the ingest, which `show ID` gives"
                 );
+                selector.source = Some(path.into());
             }
         }
         Ok(selector)

@@ -107,8 +107,9 @@ impl Ranker<'_> {
 
     fn matches_jargon(&self, &Candidate { found, class, .. }: &Candidate) -> bool {
         let rare_word = self.search.rarity(class, 1).max(LEAST_RARITY);
-        let whole: f32 = self.search.coverage_weights(class).iter().sum();
-        !self.is_unspaced() && found.bm25 >= Some((2.0 * rare_word).max(JARGON_SHARE * whole))
+        let whole = || self.search.coverage_weights(class).iter().sum::<f32>();
+        let is_strong = |bm25| bm25 >= 2.0 * rare_word && bm25 >= JARGON_SHARE * whole();
+        found.bm25.is_some_and(is_strong) && !self.is_unspaced()
     }
 
     fn text(&self, candidate: &Candidate) -> Result<String> {
@@ -142,6 +143,9 @@ impl Ranker<'_> {
             return Ok(true);
         }
         let (share, rare_words) = self.coverage(candidate)?;
+        if share >= EVERY_WORD {
+            return Ok(true);
+        }
         let Some(meaning) = meaning else {
             let words = share + 0.22 * rare_words.ln_1p();
             if !self.is_unspaced() {
@@ -149,11 +153,9 @@ impl Ranker<'_> {
             }
             let length = self.text(candidate)?.chars().count() as f32 / SHORT_TEXT;
             let [alone, crowded] = UNSPACED_WORDS;
-            return Ok(share >= EVERY_WORD
-                || words >= bar([alone, crowded + PER_LENGTH * length.max(1.0).ln()]));
+            return Ok(words >= bar([alone, crowded + PER_LENGTH * length.max(1.0).ln()]));
         };
         Ok(meaning + 0.2 * share + 0.11 * rare_words.ln_1p() >= bar(BOTH_LEGS)
-            || share >= EVERY_WORD
             || self.matches_jargon(candidate)
             || (meaning >= bar(MEANING) && !self.shares_script(candidate)?))
     }

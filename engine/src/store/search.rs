@@ -243,14 +243,24 @@ impl<'a> Search<'a> {
     ) -> Result<()> {
         let mut start = 0;
         for rows in rows.chunk_by(|a, b| a.view == b.view) {
-            for (term, list) in self.lists(rows[0].view).iter().enumerate() {
-                if let Some(list) = list {
-                    list.intersect(rows.iter().map(|it| it.row), |index| {
-                        holds(start + index, term)
-                    })?;
-                }
-            }
+            let numbers = rows.iter().map(|it| it.row);
+            self.matches_in(rows[0].view, numbers, |index, term| holds(start + index, term))?;
             start += rows.len();
+        }
+        Ok(())
+    }
+
+    /// [`Self::matches`] for ascending rows of one view.
+    fn matches_in(
+        &self,
+        view: usize,
+        rows: impl Iterator<Item = u32> + Clone,
+        mut holds: impl FnMut(usize, usize),
+    ) -> Result<()> {
+        for (term, list) in self.lists(view).iter().enumerate() {
+            if let Some(list) = list {
+                list.intersect(rows.clone(), |index| holds(index, term))?;
+            }
         }
         Ok(())
     }
@@ -271,9 +281,7 @@ impl<'a> Search<'a> {
             rows.sort_unstable();
             rows.dedup();
             let mut held = vec![SmallVec::<[usize; 4]>::new(); rows.len()];
-            for (term, list) in lists.iter().enumerate().filter_map(|it| Some((it.0, (*it.1)?))) {
-                list.intersect(rows.iter().copied(), |row| held[row].push(term))?;
-            }
+            self.matches_in(index, rows.iter().copied(), |row, term| held[row].push(term))?;
             for (&row, _) in rows.iter().zip(&held).filter(|it| accepts(it.1)) {
                 found.push(self.found(index, row)?);
             }
