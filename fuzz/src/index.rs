@@ -34,21 +34,29 @@ static LARGE: LazyLock<[Vec<Vec<u8>>; 2]> = LazyLock::new(|| {
     ["vectors", "graph"].map(|kind| sections(&fixture(&file_name(files[kind], kind))))
 });
 
-/// A graph's header, links, twins and routing layers, as they are walked and as a merge extends them.
+fn large_vectors() -> Vectors<'static> {
+    let [coarse, fine, scales] = [0, 1, 2].map(|it| Bytes::trusted(&LARGE[0][it]));
+    Vectors::new(4, coarse, fine, scales).unwrap()
+}
+
+static SKETCHES: LazyLock<Vec<u8>> =
+    LazyLock::new(|| vector::build_graph(large_vectors(), None, 1).unwrap().sketches().into());
+
+/// A graph's header, links, twins, routing layers and sketches, as they are walked and as a merge extends them.
 pub const GRAPH: Target = Target {
-    seeds: || seeds(4),
+    seeds: || seeds(5),
     run: |input| {
-        let [coarse, fine, scales] = [0, 1, 2].map(|it| Bytes::trusted(&LARGE[0][it]));
-        let (vectors, whole) = (Vectors::new(4, coarse, fine, scales).unwrap(), &LARGE[1][1]);
+        let (vectors, whole) = (large_vectors(), &LARGE[1][1]);
         // Only the first 1,200 rows have links, and the other 3,800 are twins.
         let ends =
             [0, 64, 64 + 1200 * 128, 64 + 5000 * 128, 64 + 5000 * 128 + 3800 * 8, whole.len()];
         let mut parts: Vec<Vec<u8>> =
             ends.windows(2).map(|it| whole[it[0]..it[1]].into()).collect();
         let [header, links, _, twins, routing] = &mut parts[..] else { unreachable!() };
-        apply(input, Layer::Fields, [header, links, twins, routing]);
+        let mut sketches = SKETCHES.clone();
+        apply(input, Layer::Fields, [header, links, twins, routing, &mut sketches]);
         let bytes = parts.concat();
-        let Ok(graph) = Graph::open(Bytes::trusted(&bytes)) else {
+        let Ok(graph) = Graph::open(Bytes::trusted(&bytes), Some(Bytes::trusted(&sketches))) else {
             return assert!(!input.is_empty());
         };
         let mask = Mask::all(ROWS, Some(&BLOCKED));
@@ -66,7 +74,7 @@ pub const GRAPH: Target = Target {
             let (kept, base) =
                 (Vectors::new(4, coarse, fine, scales), Base { graph, new_row: &new_row });
             if let Ok(extended) = vector::build_graph(kept.unwrap(), Some(base), 1) {
-                assert_eq!(Graph::open(Bytes::trusted(&extended)).unwrap().rows(), 60);
+                assert_eq!(Graph::open(Bytes::trusted(extended.links()), None).unwrap().rows(), 60);
             }
         }
     },

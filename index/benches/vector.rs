@@ -55,8 +55,9 @@ fn main() {
     let [coarse, fine, scales] = arrays.map(|array| Aligned::new(&array));
     let vectors = Vectors::new(DIMENSIONS, coarse.bytes(), fine.bytes(), scales.bytes()).unwrap();
     let build = || build_graph(vectors, None, BUILD_THREADS).unwrap();
-    let graph = Aligned::new(&build());
-    let graph = Graph::open(graph.bytes()).unwrap();
+    let built = build();
+    let [links, sketches] = [built.links(), built.sketches()].map(Aligned::new);
+    let graph = Graph::open(links.bytes(), Some(sketches.bytes())).unwrap();
 
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
     let mut time_search = |name: &str, mask: &Mask, k: usize| {

@@ -61,7 +61,7 @@ impl<'a> Bytes<'a> {
     }
 
     /// Verified items, where `range` counts items of `T`.
-    #[inline]
+    #[inline(always)]
     pub fn read<T: Pod>(&self, range: Range<usize>) -> Result<&'a [T], Damaged> {
         let bytes = |items: usize| items.saturating_mul(size_of::<T>());
         let part = self.slice(bytes(range.start)..bytes(range.end))?.raw;
@@ -82,23 +82,28 @@ impl<'a> Bytes<'a> {
         self.read(0..self.len() / size_of::<T>())
     }
 
-    /// Asks the processor to cache a range that starts on a cache line. Verifies nothing.
+    /// Asks the processor to cache some rows of `size` bytes, none of which starts inside a cache
+    /// line that it does not end in. Checks nothing.
     #[inline]
-    pub(crate) fn prefetch(&self, range: Range<usize>) {
-        prefetch(self.raw.get(range).unwrap_or_default());
+    pub(crate) fn prefetch(&self, rows: &[u32], size: usize) {
+        for &row in rows {
+            let start = self.raw.as_ptr().wrapping_add(row as usize * size);
+            prefetch_line(start);
+            (1..size / CACHE_LINE)
+                .for_each(|it| prefetch_line(start.wrapping_add(it * CACHE_LINE)));
+        }
     }
 }
 
 /// Asks the processor to cache these bytes, so that waiting for them overlaps with other work.
 #[inline]
 pub fn prefetch(bytes: &[u8]) {
-    bytes.chunks(CACHE_LINE).for_each(|line| prefetch_line(&line[0]));
+    bytes.chunks(CACHE_LINE).for_each(|line| prefetch_line(line.as_ptr()));
 }
 
 #[inline(always)]
 #[allow(unsafe_code)]
-fn prefetch_line(byte: &u8) {
-    let address = std::ptr::from_ref(byte);
+fn prefetch_line(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch neither faults nor writes.
     unsafe {

@@ -182,6 +182,11 @@ impl Blob {
         self.bytes().len() as u64
     }
 
+    /// How many sections it has.
+    pub fn section_count(&self) -> usize {
+        self.sections.len()
+    }
+
     /// An error that names this file.
     pub fn damaged(&self, detail: impl ToString) -> Error {
         Error::damaged(&self.name, detail)

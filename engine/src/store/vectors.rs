@@ -2,12 +2,14 @@
 //!
 //! ```text
 //! vectors := coarse codes | fine codes | scales | dimensions:u64 waiting:u64
-//! graph   := the numbers of the large shards | one section for each of them
+//! graph   := the numbers of the large shards | the links of each | the sketches of each, if any
 //! ```
 
 use std::sync::Arc;
 
-use lazaretto_index::vector::{self, Base, GRAPH_MIN_ROWS, Graph, Scale, VectorRef, Vectors};
+use lazaretto_index::vector::{
+    self, Base, Built, GRAPH_MIN_ROWS, Graph, Scale, VectorRef, Vectors,
+};
 use lazaretto_storage::{Blob, BlobWriter};
 
 use super::bytes::Guarded;
@@ -102,8 +104,10 @@ impl<'a> Shard<'a> {
     pub(super) fn graph(&self) -> Result<Option<Graph<'a>>> {
         let Some(file) = &self.segment.graph else { return Ok(None) };
         let shards: &[u32] = file.0.section(0)?.all()?;
-        let found = shards.binary_search(&self.number).ok();
-        found.map(|index| Ok(Graph::open(file.bytes(index + 1)?)?)).transpose()
+        let Ok(index) = shards.binary_search(&self.number) else { return Ok(None) };
+        let (links, sketches) = (1 + index, 1 + shards.len() + index);
+        let sketches = (sketches < file.0.section_count()).then(|| file.bytes(sketches));
+        Ok(Some(Graph::open(file.bytes(links)?, sketches.transpose()?)?))
     }
 
     fn deserves_graph(&self) -> bool {
@@ -147,12 +151,16 @@ impl Segment {
         let mut blob = create(GRAPH)?;
         blob.section(&shards.iter().map(|shard| shard.number).collect::<Vec<_>>())?;
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut built = Vec::new();
         for shard in &shards {
             let Some(vectors) = shard.vectors()? else { continue };
             let (graph, new_row) = base(shard)?.unzip();
             let base =
                 graph.zip(new_row.as_deref()).map(|(graph, new_row)| Base { graph, new_row });
-            blob.section(&vector::build_graph(vectors, base, threads)?)?;
+            built.push(vector::build_graph(vectors, base, threads)?);
+        }
+        for part in [Built::links, Built::sketches] {
+            built.iter().try_for_each(|graph| blob.section(part(graph)))?;
         }
         let vectors = self.vectors.as_ref().map(|it| it.blob().clone());
         Self::open(self.rows.clone(), vectors, Some(Arc::new(blob.finish()?)))

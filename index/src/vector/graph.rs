@@ -15,6 +15,8 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 
+use super::sketch::Sketches;
+use super::vectors::Vectors;
 use crate::{Bytes, Damaged};
 
 const _: () = assert!(cfg!(target_endian = "little"), "stored arrays are read in place");
@@ -110,7 +112,7 @@ impl Header {
     }
 }
 
-/// A graph over the first rows of some [`Vectors`](super::Vectors), read in place.
+/// A graph over the first rows of some [`Vectors`], read in place.
 #[derive(Clone, Copy)]
 pub struct Graph<'a> {
     header: Header,
@@ -118,11 +120,13 @@ pub struct Graph<'a> {
     base: Bytes<'a>,
     twins: Bytes<'a>,
     routing: Bytes<'a>,
+    sketches: Option<Bytes<'a>>,
 }
 
 impl<'a> Graph<'a> {
     /// Checks the header and the length, and allocates nothing. Links are checked as they are read.
-    pub fn open(bytes: Bytes<'a>) -> Result<Self, Damaged> {
+    /// Without its sketches, a graph is slower to search.
+    pub fn open(bytes: Bytes<'a>, sketches: Option<Bytes<'a>>) -> Result<Self, Damaged> {
         let header: Header = bytes.item(0)?;
         if header.magic != MAGIC || header.layers as usize > MAX_ROUTING_LAYERS {
             return Err(Damaged::new("a graph's header is not of a known format"));
@@ -137,23 +141,34 @@ impl<'a> Graph<'a> {
             base: bytes.slice(size_of::<Header>()..base as usize)?,
             twins: bytes.slice(base as usize..twins as usize)?,
             routing: bytes.slice(twins as usize..len)?,
+            sketches,
         })
     }
 
     /// A view of a graph that is still being built.
-    pub(super) fn unfinished(slots: &'a [u32], slots_per_row: usize, routing: &'a Routing) -> Self {
+    pub(super) fn unfinished(
+        slots: &'a [u32],
+        slots_per_row: usize,
+        routing: &'a Routing,
+        sketches: &'a [u8],
+    ) -> Self {
         Self {
             header: routing.header((slots.len() / slots_per_row) as u32, 0),
             slots_per_row,
             base: Bytes::trusted(cast_slice(slots)),
             twins: Bytes::default(),
             routing: Bytes::trusted(cast_slice(&routing.words)),
+            sketches: Some(Bytes::trusted(sketches)),
         }
     }
 
     /// How many rows it was built over.
     pub fn rows(&self) -> u32 {
         self.header.rows
+    }
+
+    pub(super) fn sketches(&self, of: &Vectors) -> Result<Option<Sketches<'a>>, Damaged> {
+        self.sketches.map(|bytes| Sketches::open(bytes, of.width(), self.rows())).transpose()
     }
 
     /// Where every walk starts. The base layer leads from it to every node.
@@ -170,8 +185,7 @@ impl<'a> Graph<'a> {
 
     #[inline]
     pub(super) fn prefetch_links(&self, row: u32) {
-        let Range { start, end } = self.span(row);
-        self.base.prefetch(start * 4..end * 4);
+        self.base.prefetch(&[row], self.slots_per_row * size_of::<u32>());
     }
 
     /// The twins of `node`, ascending.

@@ -2,6 +2,9 @@
 
 use simsimd::SpatialSimilarity;
 
+#[cfg(target_arch = "x86_64")]
+pub(super) use self::vnni::totals;
+
 /// Codes come in whole blocks of this many: one cache line, and one AVX-512 register.
 pub(super) const BLOCK: usize = 64;
 
@@ -85,8 +88,8 @@ mod vnni {
 
     /// Sums the lanes of four registers at once, by transposing as it adds.
     #[inline]
-    #[target_feature(enable = "avx512vnni")]
-    fn totals([a, b, c, d]: [__m512i; 4]) -> [i32; 4] {
+    #[target_feature(enable = "avx512f")]
+    pub(in crate::vector) fn totals([a, b, c, d]: [__m512i; 4]) -> [i32; 4] {
         let ab = _mm512_add_epi32(_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
         let cd = _mm512_add_epi32(_mm512_unpacklo_epi32(c, d), _mm512_unpackhi_epi32(c, d));
         let all = _mm512_add_epi32(_mm512_unpacklo_epi64(ab, cd), _mm512_unpackhi_epi64(ab, cd));

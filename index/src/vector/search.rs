@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 
 use super::graph::Graph;
+use super::horizon::Reach;
 use super::quantized::VectorRef;
 use super::shortlist::Shortlist;
+use super::sketch::{Bar, Sieve};
 use super::vectors::{BATCH, Coarse, Vectors};
-use super::walk::{Reach, walk};
+use super::walk::{Found, walk};
 use crate::{Damaged, Mask, Scored};
 
 /// Below this many rows a scan is as fast as a walk, so a graph is not worth building.
@@ -15,13 +17,18 @@ pub const GRAPH_MIN_ROWS: u32 = 5000;
 /// A walk is tuned to find this many hits. Up to four times as many come from the same walk.
 const ANCHOR: usize = 10;
 /// The default [`Reach::slack`], which sets recall on data of high intrinsic dimension.
-const SLACK: f32 = 0.14;
+const SLACK: f32 = 0.13;
 /// The default [`Reach::beam`], which sets recall where the slack takes in few nodes.
-const MIN_BEAM: f32 = 80.0;
+const MIN_BEAM: f32 = 72.0;
 /// In a larger graph than this, the same recall needs a wider beam.
 const BEAM_ROWS: f32 = 100_000.0;
 /// A walk spends as long on one node as a scan does on this many rows.
-const ROWS_PER_NODE: f32 = 3.0;
+const ROWS_PER_NODE: f32 = 2.0;
+
+/// A scan scores a row unless its sketch puts it this many standard deviations out of the running.
+const SCAN_DEVIATIONS: f32 = 3.0;
+/// Fewer rows than this repay neither a walk nor the preparation of a sieve.
+const LEAST_SIFTED: usize = 1500;
 
 /// How hard a search tries.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,17 +75,27 @@ pub fn search(
         shortlist.reset(k, margin(query, effort));
         let mut unsearched = 0..rows;
         if let (Some(graph), Effort::Scaled(effort)) = (graph, effort)
-            && let Some(reach) = plan(graph, query, mask, k, effort)
+            && let visible @ LEAST_SIFTED.. = mask.estimate()
         {
-            let visible = |row| mask.allows(row);
-            walk(&vectors, graph, query.into(), reach, visible, |found| {
-                if found.complete && found.ranks.len() >= k {
-                    found.ranks.iter().for_each(|rank| shortlist.offer(rank.row(), rank.score()));
-                    unsearched.start = graph.rows();
+            let sieve = graph.sketches(&vectors)?.map(|it| it.sieve(query.into())).transpose()?;
+            let offer = |found: Found| {
+                let suffices = found.complete && found.ranks.len() >= k;
+                if suffices {
+                    shortlist.offer_all(found.ranks, found.horizon);
                 }
-            })?;
+                suffices
+            };
+            let allows = |row| mask.allows(row);
+            let walked = plan(graph, query, visible, k, effort).map(|reach| {
+                walk(&vectors, graph, query.into(), sieve.as_ref(), reach, allows, offer)
+            });
+            if walked.transpose()? != Some(true) {
+                let covered = mask.within(0..graph.rows());
+                scan(&vectors, query.into(), sieve.as_ref(), &covered, shortlist)?;
+            }
+            unsearched.start = graph.rows();
         }
-        scan(&vectors, query.into(), &mask.within(unsearched), shortlist)?;
+        scan(&vectors, query.into(), None, &mask.within(unsearched), shortlist)?;
         shortlist.rescore(&vectors, query)
     })
 }
@@ -94,10 +111,9 @@ fn margin(query: VectorRef, effort: Effort) -> f32 {
 }
 
 /// How far to walk, or `None` if a scan should be quicker.
-fn plan(graph: &Graph, query: VectorRef, mask: &Mask, k: usize, effort: f32) -> Option<Reach> {
+fn plan(graph: &Graph, query: VectorRef, visible: usize, k: usize, effort: f32) -> Option<Reach> {
     let effort = effort.max(0.0);
     let anchor = if k <= 4 * ANCHOR { ANCHOR } else { k / 2 };
-    let visible = mask.estimate();
     // A mask pushes the horizon out, so a narrower beam and slack give the same recall.
     let dilution = (graph.rows() as f32 / visible as f32).max(1.0);
     let growth = (graph.rows() as f32 / BEAM_ROWS).max(1.0).powf(0.75);
@@ -114,18 +130,40 @@ fn plan(graph: &Graph, query: VectorRef, mask: &Mask, k: usize, effort: f32) -> 
 fn scan(
     vectors: &Vectors,
     query: Coarse,
+    sieve: Option<&Sieve>,
     mask: &Mask,
     shortlist: &mut Shortlist,
 ) -> Result<(), Damaged> {
+    let Some(sieve) = sieve else {
+        return in_batches(mask, |rows| shortlist.score(vectors, query, rows));
+    };
+    // Each stage works one batch behind the last, to give prefetches time to land.
+    let (mut met, mut queued) = (Vec::with_capacity(BATCH), Vec::with_capacity(BATCH));
+    let mut advance = |rows: &[u32]| {
+        sieve.prefetch(rows);
+        shortlist.score(vectors, query, &queued)?;
+        let bar = Bar { cosine: shortlist.floor(), deviations: SCAN_DEVIATIONS };
+        sieve.sift(&met, [bar; 2], vectors, &mut queued)?;
+        rows.clone_into(&mut met);
+        Ok(())
+    };
+    in_batches(mask, &mut advance)?;
+    advance(&[])?;
+    advance(&[])
+}
+
+fn in_batches(
+    mask: &Mask,
+    mut take: impl FnMut(&[u32]) -> Result<(), Damaged>,
+) -> Result<(), Damaged> {
     let (mut batch, mut filled) = ([0; BATCH], 0);
-    let mut score = |rows: &[u32]| vectors.score(query, rows, |row, s| shortlist.offer(row, s));
     for row in mask.rows() {
         batch[filled] = row;
         filled += 1;
         if filled == BATCH {
-            score(&batch)?;
+            take(&batch)?;
             filled = 0;
         }
     }
-    score(&batch[..filled])
+    take(&batch[..filled])
 }

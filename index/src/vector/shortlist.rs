@@ -2,7 +2,7 @@
 
 use super::quantized::VectorRef;
 use super::rank::Rank;
-use super::vectors::Vectors;
+use super::vectors::{Coarse, Vectors};
 use crate::{Damaged, Scored};
 
 #[derive(Default)]
@@ -23,13 +23,40 @@ impl Shortlist {
     }
 
     #[inline]
-    pub(super) fn offer(&mut self, row: u32, rough: f32) {
+    fn offer(&mut self, row: u32, rough: f32) {
         if rough >= self.floor {
             self.ranks.push(Rank::new(row, rough));
             if self.ranks.len() >= self.trim_at {
                 self.trim();
             }
         }
+    }
+
+    /// Offers `ranks`, of which at least `k` have a rough cosine of `reached` or more.
+    pub(super) fn offer_all(&mut self, ranks: &[Rank], reached: f32) {
+        let (least, mut taken) = (reached - self.margin, self.ranks.len());
+        self.ranks.extend_from_slice(ranks);
+        for &rank in ranks {
+            self.ranks[taken] = rank;
+            taken += usize::from(rank.score() >= least);
+        }
+        self.ranks.truncate(taken);
+        self.trim();
+    }
+
+    /// Offers each of `rows` at its rough cosine with `query`.
+    pub(super) fn score(
+        &mut self,
+        vectors: &Vectors,
+        query: Coarse,
+        rows: &[u32],
+    ) -> Result<(), Damaged> {
+        vectors.score(query, rows, |row, rough| self.offer(row, rough))
+    }
+
+    /// No row with a lower rough cosine has a chance.
+    pub(super) fn floor(&self) -> f32 {
+        self.floor
     }
 
     /// The top `k` by full-precision cosine, best first.

@@ -100,20 +100,19 @@ impl<'a> Vectors<'a> {
 
     /// Starts to load a row's vector.
     pub fn prefetch(&self, row: u32) {
-        self.prefetch_coarse(row);
+        self.prefetch_coarse(&[row]);
         self.prefetch_fine(row);
     }
 
     #[inline]
-    pub(super) fn prefetch_coarse(&self, row: u32) {
-        let scale = row as usize * size_of::<Scale>();
-        self.scales.prefetch(scale..scale + 1);
-        self.coarse.prefetch(self.span(row));
+    pub(super) fn prefetch_coarse(&self, rows: &[u32]) {
+        self.scales.prefetch(rows, size_of::<Scale>());
+        self.coarse.prefetch(rows, self.width);
     }
 
     #[inline]
     pub(super) fn prefetch_fine(&self, row: u32) {
-        self.fine.prefetch(self.span(row));
+        self.fine.prefetch(&[row], self.width);
     }
 
     #[inline]

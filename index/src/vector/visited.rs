@@ -12,12 +12,19 @@ impl Visited {
         self.words.resize(rows.div_ceil(64) as usize, 0);
     }
 
-    /// Notes `row`, and says whether it is new.
+    /// Notes `rows`, appends those that are new to `list`, and returns them. No branch depends on which.
     #[inline]
-    pub(super) fn insert(&mut self, row: u32) -> bool {
-        let (word, bit) = (&mut self.words[row as usize / 64], 1 << (row % 64));
-        let new = *word & bit == 0;
-        *word |= bit;
-        new
+    pub(super) fn add_new<'a>(&mut self, rows: &[u32], list: &'a mut Vec<u32>) -> &'a [u32] {
+        let start = list.len();
+        list.extend_from_slice(rows);
+        let (words, slots, mut taken) = (&mut self.words[..], &mut list[start..], 0);
+        for &row in rows {
+            let (word, bit) = (&mut words[row as usize / 64], 1 << (row % 64));
+            slots[taken] = row;
+            taken += usize::from(*word & bit == 0);
+            *word |= bit;
+        }
+        list.truncate(start + taken);
+        &list[start..]
     }
 }

@@ -1,52 +1,47 @@
-//! The best-first walk over a graph, for searching and for building.
-//!
-//! A fixed beam wastes work on easy queries and cuts hard ones short. This walk instead expands
-//! every node inside a *horizon*, which lies a fixed ratio beyond the distance of the best few
-//! visible nodes. Masked nodes are walked through, but never move the horizon.
+//! The best-first walk over a graph, for searching and for building. Masked nodes are walked
+//! through, but never move the horizon.
 
 use std::cell::RefCell;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
+use smallvec::SmallVec;
+
+use super::band::band_of;
+use super::frontier::Frontier;
 use super::graph::Graph;
+use super::horizon::{Horizon, Reach};
 use super::rank::Rank;
+use super::sketch::{Bar, Sieve};
 use super::vectors::{Coarse, Vectors};
 use super::visited::Visited;
 use crate::Damaged;
 
-/// When a walk stops. Distances are one minus the rough cosine.
-#[derive(Clone, Copy)]
-pub(super) struct Reach {
-    /// The horizon is measured from the visible node of this rank, counted from 1.
-    pub(super) anchor: usize,
-    /// How far the horizon lies beyond the anchor, as a fraction of the anchor's distance.
-    pub(super) slack: f32,
-    /// The least gap between anchor and horizon, below which rough cosines prove nothing.
-    pub(super) noise: f32,
-    /// The horizon takes in at least this many visible nodes. No less than `anchor`.
-    pub(super) beam: usize,
-    /// The walk gives up once it has scored this many nodes.
-    pub(super) budget: usize,
-}
+/// How many standard deviations a node's sketch may put it beyond the horizon, or else beyond the
+/// anchor, and still have it scored. To miss a node near the horizon costs little.
+const PAST_HORIZON: f32 = 0.5;
+const PAST_ANCHOR: f32 = 2.5;
+/// A round expands one node at first, while the best keeps changing, and more as the walk goes on.
+const MET_PER_EXPANDED: usize = 128;
+const MOST_EXPANDED: usize = 6;
 
 /// What a walk found.
 pub(super) struct Found<'a> {
-    /// Visible rows in no order, among them all that were met inside the final horizon.
+    /// Visible rows in no order, among them all that were scored inside the final horizon.
     pub(super) ranks: &'a mut Vec<Rank>,
     /// False if the budget ran out first.
     pub(super) complete: bool,
+    /// The cosine at the final horizon.
+    pub(super) horizon: f32,
 }
 
 #[derive(Default)]
 struct Scratch {
     visited: Visited,
-    /// Scored nodes that await expansion, nearest first.
-    frontier: BinaryHeap<Reverse<Rank>>,
-    /// The scores of the best `beam` visible nodes by rank from 1, and room for their next state.
-    best: [Vec<f32>; 2],
+    frontier: Frontier,
+    horizon: Horizon,
     found: Vec<Rank>,
-    /// Nodes whose codes are being prefetched, oldest first.
-    queued: Vec<u32>,
+    /// Nodes whose sketches are being prefetched, and those whose codes are.
+    to_sift: Vec<u32>,
+    to_score: Vec<u32>,
 }
 
 thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
@@ -56,6 +51,7 @@ pub(super) fn walk<T>(
     vectors: &Vectors,
     graph: &Graph,
     query: Coarse,
+    sieve: Option<&Sieve>,
     reach: Reach,
     visible: impl Fn(u32) -> bool,
     finish: impl FnOnce(Found) -> T,
@@ -63,18 +59,14 @@ pub(super) fn walk<T>(
     SCRATCH.with_borrow_mut(|scratch| {
         scratch.visited.reset(graph.rows());
         scratch.frontier.clear();
-        for scores in &mut scratch.best {
-            scores.clear();
-            scores.push(f32::INFINITY);
-            scores.resize(1 + reach.beam, f32::NEG_INFINITY);
-        }
+        scratch.horizon.reset(reach);
         scratch.found.clear();
-        scratch.queued.clear();
-        let horizon = f32::NEG_INFINITY;
-        let mut walk = Walk { vectors, graph, query, reach, visible, scratch, horizon, scored: 0 };
+        scratch.to_sift.clear();
+        scratch.to_score.clear();
+        let mut walk = Walk { vectors, graph, query, sieve, visible, scratch, met: 0 };
         walk.descend()?;
-        let complete = walk.explore()?;
-        Ok(finish(Found { ranks: &mut scratch.found, complete }))
+        let complete = walk.explore(reach.budget)?;
+        Ok(finish(Found { ranks: &mut scratch.found, complete, horizon: scratch.horizon.least }))
     })
 }
 
@@ -82,97 +74,104 @@ struct Walk<'a, V> {
     vectors: &'a Vectors<'a>,
     graph: &'a Graph<'a>,
     query: Coarse<'a>,
-    reach: Reach,
+    sieve: Option<&'a Sieve<'a>>,
     visible: V,
     scratch: &'a mut Scratch,
-    /// The least score worth expanding. It only rises.
-    horizon: f32,
-    scored: usize,
+    met: usize,
 }
 
 impl<V: Fn(u32) -> bool> Walk<'_, V> {
     /// Goes greedily down the routing layers. Every node scored on the way seeds the frontier.
     fn descend(&mut self) -> Result<(), Damaged> {
-        self.queue(self.graph.checked_links(self.graph.entry().as_slice())?);
-        self.score(self.scratch.queued.len())?;
+        self.visit(self.graph.checked_links(self.graph.entry().as_slice())?)?;
         for layer in 0..self.graph.routing_layers() {
             let mut expanded = None;
-            while let Some(nearest) = self.nearest().filter(|&nearest| Some(nearest) != expanded) {
-                expanded = Some(nearest);
-                self.queue(self.graph.routing_links(layer, nearest.row())?);
-                self.score(self.scratch.queued.len())?;
+            while let Some(nearest) = self.scratch.frontier.nearest()
+                && expanded.replace(nearest) != Some(nearest)
+            {
+                self.visit(self.graph.routing_links(layer, nearest.row())?)?;
             }
         }
         Ok(())
     }
 
-    /// Expands the base layer. Scoring lags one expansion behind, to give prefetches time to land.
-    fn explore(&mut self) -> Result<bool, Damaged> {
-        while self.scored < self.reach.budget {
-            let ready = self.scratch.queued.len();
-            match self.nearest().filter(|nearest| nearest.score() >= self.horizon) {
-                Some(nearest) => {
-                    self.scratch.frontier.pop();
-                    self.nearest().inspect(|next| self.graph.prefetch_links(next.row()));
-                    let (links, has_twins) = self.graph.links(nearest.row())?;
-                    self.queue(links);
-                    if has_twins {
-                        self.admit_twins(nearest)?;
-                    }
-                }
-                None if ready == 0 => return Ok(true),
-                None => {}
+    fn visit(&mut self, links: &[u32]) -> Result<(), Damaged> {
+        self.meet(links);
+        self.sift()?;
+        self.score()
+    }
+
+    /// Expands the base layer in rounds. Each step of a round uses what was prefetched a step or
+    /// two before, and takes up several nodes, since every short loop ends in a mispredicted branch.
+    fn explore(&mut self, budget: usize) -> Result<bool, Damaged> {
+        while self.met < budget {
+            self.score()?;
+            let Scratch { frontier, horizon, to_sift, .. } = self.scratch;
+            let mut nodes = SmallVec::<[Rank; MOST_EXPANDED]>::new();
+            while nodes.len() < (1 + self.met / MET_PER_EXPANDED).min(MOST_EXPANDED)
+                && let Some(node) = frontier.pop(horizon.least)
+            {
+                self.graph.prefetch_links(node.row());
+                nodes.push(node);
             }
-            self.score(ready)?;
+            if nodes.is_empty() && to_sift.is_empty() {
+                return Ok(true);
+            }
+            self.sift()?;
+            for &node in &nodes {
+                let (links, has_twins) = self.graph.links(node.row())?;
+                self.meet(links);
+                if has_twins {
+                    self.admit_twins(node)?;
+                }
+            }
         }
         Ok(false)
     }
 
-    fn nearest(&self) -> Option<Rank> {
-        self.scratch.frontier.peek().map(|nearest| nearest.0)
-    }
-
-    /// Queues the links that are new, with no branch to mispredict.
+    /// Takes up the links that are new.
     #[inline]
-    fn queue(&mut self, links: &[u32]) {
-        let Scratch { visited, queued, .. } = self.scratch;
-        let start = queued.len();
-        queued.extend_from_slice(links);
-        let (slots, mut taken) = (&mut queued[start..], 0);
-        for &row in links {
-            slots[taken] = row;
-            taken += usize::from(visited.insert(row));
+    fn meet(&mut self, links: &[u32]) {
+        let Scratch { visited, horizon, to_sift, to_score, .. } = self.scratch;
+        // Until there is a horizon, every node would pass the sieve.
+        let sieve = self.sieve.filter(|_| horizon.least > f32::NEG_INFINITY);
+        let new = visited.add_new(links, if sieve.is_some() { to_sift } else { to_score });
+        self.met += new.len();
+        match sieve {
+            Some(sieve) => sieve.prefetch(new),
+            None => self.vectors.prefetch_coarse(new),
         }
-        queued.truncate(start + taken);
-        queued[start..].iter().for_each(|&row| self.vectors.prefetch_coarse(row));
     }
 
-    /// Scores the oldest `count` queued nodes.
+    /// Passes on the nodes that their sketches do not rule out. None may be waiting to be scored.
     #[inline]
-    fn score(&mut self, count: usize) -> Result<(), Damaged> {
-        let mut queued = std::mem::take(&mut self.scratch.queued);
-        self.vectors.score(self.query, &queued[..count], |row, score| {
-            if score >= self.horizon {
-                self.admit(row, score);
-            }
-        })?;
-        queued.drain(..count);
-        self.scratch.queued = queued;
-        self.scored += count;
+    fn sift(&mut self) -> Result<(), Damaged> {
+        let Scratch { horizon, to_sift, to_score, .. } = self.scratch;
+        let Some(sieve) = self.sieve.filter(|_| !to_sift.is_empty()) else { return Ok(()) };
+        let bars = [
+            Bar { cosine: horizon.least, deviations: PAST_HORIZON },
+            Bar { cosine: horizon.anchor, deviations: PAST_ANCHOR },
+        ];
+        sieve.sift(to_sift, bars, self.vectors, to_score)?;
+        to_sift.clear();
         Ok(())
     }
 
-    fn admit(&mut self, row: u32, score: f32) {
-        let rank = Rank::new(row, score);
-        // Most nodes that are admitted fall behind the horizon before their turn.
-        if self.nearest().is_none_or(|nearest| score >= nearest.score()) {
-            self.graph.prefetch_links(row);
-        }
-        self.scratch.frontier.push(Reverse(rank));
-        if (self.visible)(row) {
-            self.scratch.found.push(rank);
-            self.tighten(score);
-        }
+    #[inline]
+    fn score(&mut self) -> Result<(), Damaged> {
+        let Scratch { frontier, horizon, found, to_score, .. } = self.scratch;
+        // A node beyond the horizon is never expanded, and to test for that costs more than to keep it.
+        self.vectors.score(self.query, to_score, |row, cosine| {
+            let (node, band) = (Rank::new(row, cosine), band_of(cosine));
+            frontier.push(node, band);
+            if (self.visible)(row) {
+                found.push(node);
+                horizon.count(band);
+            }
+        })?;
+        to_score.clear();
+        horizon.tighten();
+        Ok(())
     }
 
     /// A node and its twins move the horizon once, so that no number of copies cuts a walk short.
@@ -182,24 +181,8 @@ impl<V: Fn(u32) -> bool> Walk<'_, V> {
         let twins = self.graph.twins(node.row())?.iter().filter(|twin| (self.visible)(twin.row));
         self.scratch.found.extend(twins.map(|twin| Rank::new(twin.row, node.score())));
         if self.scratch.found.len() > before && !(self.visible)(node.row()) {
-            self.tighten(node.score());
+            self.scratch.horizon.count(band_of(node.score()));
         }
         Ok(())
-    }
-
-    /// Moves the horizon in, given the score of one more visible node.
-    fn tighten(&mut self, score: f32) {
-        let Reach { anchor, slack, noise, beam, .. } = self.reach;
-        let Scratch { best: [best, spare], .. } = self.scratch;
-        if score <= best[beam] {
-            return;
-        }
-        // An insertion with no branch: each place takes the new score, or the one before it, or stays.
-        for ((new, &before), &own) in spare[1..].iter_mut().zip(&best[..]).zip(&best[1..]) {
-            let arriving = if before < score { before } else { score };
-            *new = if arriving > own { arriving } else { own };
-        }
-        std::mem::swap(best, spare);
-        self.horizon = best[beam].min(best[anchor] - noise.max(slack * (1.0 - best[anchor])));
     }
 }

@@ -50,6 +50,7 @@ struct Index {
     fine: Vec<u8>,
     scales: Vec<Scale>,
     graph: Vec<u8>,
+    sketches: Vec<u8>,
 }
 
 impl Index {
@@ -62,8 +63,17 @@ impl Index {
             fine.extend(vector.map_or(&absent[..], |vector| vector.fine()));
             scales.push(vector.map(|vector| vector.scale()).unwrap_or_default());
         }
-        let mut index = Self { dimensions, rows, coarse, fine, scales, graph: Vec::new() };
-        index.graph = build_graph(index.vectors(), base, 2).unwrap();
+        let mut index = Self {
+            dimensions,
+            rows,
+            coarse,
+            fine,
+            scales,
+            graph: Vec::new(),
+            sketches: Vec::new(),
+        };
+        let built = build_graph(index.vectors(), base, 2).unwrap();
+        (index.graph, index.sketches) = (built.links().into(), built.sketches().into());
         index
     }
 
@@ -74,7 +84,7 @@ impl Index {
     }
 
     fn graph(&self) -> Graph<'_> {
-        Graph::open(Bytes::trusted(&self.graph)).unwrap()
+        Graph::open(Bytes::trusted(&self.graph), Some(Bytes::trusted(&self.sketches))).unwrap()
     }
 
     fn all(&self) -> Mask<'static> {
@@ -286,14 +296,14 @@ fn recall_survives_many_merges() {
 #[test]
 fn the_graph_is_small_and_the_same_on_one_thread() {
     assert!(SHARED.graph.len() <= 140 * ROWS as usize);
-    assert!(build_graph(SHARED.vectors(), None, 1).unwrap() == SHARED.graph);
+    assert!(build_graph(SHARED.vectors(), None, 1).unwrap().links() == SHARED.graph);
 }
 
 #[test]
 fn a_damaged_graph_gives_an_error_or_true_scores() {
     let (mut source, len, mut errors) = (queries(), SHARED.graph.len(), 0);
     for cut in [0, 3, 63, 64, len / 2, len - 1] {
-        assert!(Graph::open(Bytes::trusted(&SHARED.graph[..cut])).is_err());
+        assert!(Graph::open(Bytes::trusted(&SHARED.graph[..cut]), None).is_err());
     }
     let parts: [(Range<usize>, usize); 3] = [(0..64, 1), (64..len, 300), (len - 20_000..len, 30)];
     for (part, flips) in parts.iter().cycle().take(300) {
@@ -301,9 +311,10 @@ fn a_damaged_graph_gives_an_error_or_true_scores() {
         (0..*flips).for_each(|_| bytes[source.rng.usize(part.clone())] ^= 1 << source.rng.u8(..8));
         let query = quantize(&source.draw());
         let (query, vectors) = (query.as_ref(), SHARED.vectors());
-        let hits = Graph::open(Bytes::trusted(&bytes)).and_then(|graph| {
-            search(vectors, Some(&graph), query, &SHARED.all(), 10, Effort::default())
-        });
+        let hits = Graph::open(Bytes::trusted(&bytes), Some(Bytes::trusted(&SHARED.sketches)))
+            .and_then(|graph| {
+                search(vectors, Some(&graph), query, &SHARED.all(), 10, Effort::default())
+            });
         errors += usize::from(hits.is_err());
         for hit in hits.unwrap_or_default() {
             assert_eq!(hit.score, query.cosine(vectors.get(hit.row).unwrap().unwrap()));
@@ -327,4 +338,46 @@ fn a_refused_read_is_reported() {
     assert!(search(vectors, None, query.as_ref(), &SHARED.all(), 1, Effort::Exact).is_err());
     assert!(build_graph(vectors, None, 1).is_err());
     assert!(Vectors::new(DIMENSIONS + 64, coarse, fine, scales).is_err());
+}
+
+#[test]
+fn sketches_keep_recall_on_wide_lopsided_and_sparse_vectors() {
+    let lopsided = |at: usize, x: f32| if at < 3 { 20.0 + 8.0 * x } else { x };
+    let sparse = |_, x: f32| if x > 0.9 { x } else { 0.0 };
+    let shapes: [(usize, &dyn Fn(usize, f32) -> f32); 3] =
+        [(384, &lopsided), (512, &sparse), (1000, &|_, x| x)];
+    for (dimensions, shape) in shapes {
+        let mut source = Source::new(dimensions);
+        let mut draw = || {
+            let components = source.draw().into_iter().enumerate();
+            quantize(&components.map(|(at, x)| shape(at, x)).collect::<Vec<_>>())
+        };
+        let index = Index::new(dimensions, (0..5000).map(|_| Some(draw())).collect(), None);
+        let queries: Vec<_> = (0..50).map(|_| draw()).collect();
+        // The first is walked, and the second scanned.
+        for mask in [index.all(), Mask::all(2000, None)] {
+            let found = queries.iter().map(|query| {
+                let hits = index.search(query, &mask, 10, Effort::default());
+                index.exhaustive(query, &mask, 10).iter().filter(|it| hits.contains(it)).count()
+            });
+            let found: usize = found.sum();
+            assert!(found >= 490, "found {found} of 500 in {dimensions} dimensions");
+        }
+    }
+}
+
+#[test]
+fn sketches_are_made_as_stored_ones_were() {
+    let row =
+        |n: i32| (0..384).map(|at| ((at * at * n + n) % 201 - 100) as f32).collect::<Vec<_>>();
+    let index = Index::new(384, (1..=8).map(|n| Some(quantize(&row(n)))).collect(), None);
+    assert_eq!(crc32fast::hash(&index.sketches), 0);
+}
+
+#[test]
+fn sketches_of_the_wrong_length_are_damage() {
+    let [links, cut] = [&SHARED.graph[..], &SHARED.sketches[64..]].map(Bytes::trusted);
+    let (graph, query) = (Graph::open(links, Some(cut)).unwrap(), quantize(&queries().draw()));
+    let (vectors, effort) = (SHARED.vectors(), Effort::default());
+    assert!(search(vectors, Some(&graph), query.as_ref(), &SHARED.all(), 10, effort).is_err());
 }

@@ -6,9 +6,11 @@ use super::nodes::Nodes;
 use super::prune::{prune, rank};
 use crate::Damaged;
 use crate::vector::graph::{DEGREE, EMPTY, Graph, Routing};
+use crate::vector::horizon::Reach;
+use crate::vector::pages::Pages;
 use crate::vector::rank::Rank;
 use crate::vector::vectors::Vectors;
-use crate::vector::walk::{Reach, walk};
+use crate::vector::walk::walk;
 
 /// Spare slots let a node take many links between one pruning and the next.
 const SLOTS: usize = DEGREE + 16;
@@ -25,16 +27,19 @@ pub(super) type Chosen = (u32, Vec<u32>);
 pub(super) struct Draft<'a> {
     pub(super) vectors: Vectors<'a>,
     pub(super) routing: Routing,
-    lists: Vec<List>,
+    sketches: &'a [u8],
+    lists: Pages<List>,
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(vectors: Vectors<'a>, routing: Routing) -> Self {
-        Self { vectors, routing, lists: vec![[EMPTY; SLOTS]; vectors.len() as usize] }
+    pub(super) fn new(vectors: Vectors<'a>, routing: Routing, sketches: &'a [u8]) -> Self {
+        let mut lists = Pages::zeroed(vectors.len() as usize);
+        lists.fill([EMPTY; SLOTS]);
+        Self { vectors, routing, sketches, lists }
     }
 
     pub(super) fn graph(&self) -> Graph<'_> {
-        Graph::unfinished(self.lists.as_flattened(), SLOTS, &self.routing)
+        Graph::unfinished(self.lists.as_flattened(), SLOTS, &self.routing, self.sketches)
     }
 
     pub(super) fn links(&self, row: u32) -> &[u32] {
@@ -61,7 +66,11 @@ impl<'a> Draft<'a> {
     ) -> Result<Vec<Rank>, Damaged> {
         let reach = Reach { anchor: 10, slack, noise: 0.0, beam: BEAM, budget: BUDGET };
         let query = self.vectors.coarse(row)?;
-        walk(&self.vectors, &self.graph(), query, reach, eligible, |found| found.ranks.clone())
+        let graph = self.graph();
+        let sieve = graph.sketches(&self.vectors)?.map(|it| it.sieve(query)).transpose()?;
+        walk(&self.vectors, &graph, query, sieve.as_ref(), reach, eligible, |found| {
+            found.ranks.clone()
+        })
     }
 
     /// The links that `row` should have, out of its present ones and the best of `candidates`.

@@ -17,6 +17,8 @@ use rayon::prelude::*;
 use self::draft::Draft;
 use self::nodes::Nodes;
 use super::graph::{Graph, encode};
+use super::pages::Pages;
+use super::sketch;
 use super::vectors::Vectors;
 use crate::Damaged;
 
@@ -38,24 +40,40 @@ pub struct Base<'a> {
     pub new_row: &'a [u32],
 }
 
-/// Links every row that has a vector, and returns the bytes for [`Graph::open`].
+/// The bytes for [`Graph::open`].
+pub struct Built {
+    links: Vec<u8>,
+    sketches: Pages<u8>,
+}
+
+impl Built {
+    /// The graph itself.
+    pub fn links(&self) -> &[u8] {
+        &self.links
+    }
+
+    /// The sketches of its rows.
+    pub fn sketches(&self) -> &[u8] {
+        &self.sketches
+    }
+}
+
+/// Links every row that has a vector.
 ///
 /// # Panics
 ///
-/// If the system cannot start `threads` threads.
-pub fn build_graph(
-    vectors: Vectors,
-    base: Option<Base>,
-    threads: usize,
-) -> Result<Vec<u8>, Damaged> {
+/// If the system cannot start `threads` threads, or has no memory.
+pub fn build_graph(vectors: Vectors, base: Option<Base>, threads: usize) -> Result<Built, Damaged> {
     // hnsw_rs uses rayon too. Its global pool would hang in a forked child; a fresh one cannot.
     let pool = ThreadPoolBuilder::new().num_threads(threads.max(1)).build();
     pool.expect("the system can start threads").install(|| build(vectors, base))
 }
 
-fn build(vectors: Vectors, base: Option<Base>) -> Result<Vec<u8>, Damaged> {
+fn build(vectors: Vectors, base: Option<Base>) -> Result<Built, Damaged> {
     let nodes = Nodes::of(&vectors)?;
-    let mut draft = Draft::new(vectors, routing::build(&vectors, &nodes.shuffled)?);
+    let (routing, sketches) =
+        (routing::build(&vectors, &nodes.shuffled)?, sketch::encode(&vectors)?);
+    let mut draft = Draft::new(vectors, routing, &sketches);
     let pending = match base {
         Some(base) => inherit::inherit(&mut draft, &nodes, base)?,
         None => nodes.shuffled.clone(),
@@ -65,7 +83,9 @@ fn build(vectors: Vectors, base: Option<Base>) -> Result<Vec<u8>, Damaged> {
     insert(&mut draft, &loneliest, RETRY_SLACK)?;
     draft.trim(&nodes)?;
     connect::connect(&mut draft, &nodes)?;
-    Ok(encode((0..vectors.len()).map(|row| draft.links(row)), &nodes.twins, &draft.routing))
+    let links =
+        encode((0..vectors.len()).map(|row| draft.links(row)), &nodes.twins, &draft.routing);
+    Ok(Built { links, sketches })
 }
 
 /// The nodes farthest from all of their links. A walk that ended in the wrong cluster leaves one.

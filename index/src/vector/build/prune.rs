@@ -13,7 +13,7 @@ const MAX_EXITS: usize = 8;
 
 /// Ranks `others` by their rough cosine with `row`.
 pub(super) fn rank(vectors: &Vectors, row: u32, others: &[u32]) -> Result<Vec<Rank>, Damaged> {
-    others.iter().for_each(|&other| vectors.prefetch_coarse(other));
+    vectors.prefetch_coarse(others);
     let mut ranks = Vec::with_capacity(others.len());
     vectors.score(vectors.coarse(row)?, others, |row, score| ranks.push(Rank::new(row, score)))?;
     Ok(ranks)
