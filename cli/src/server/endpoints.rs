@@ -19,18 +19,12 @@ pub struct Endpoint {
 }
 
 fn typed<T: DeserializeOwned>(value: Value, within: &str) -> Result<T, Failure> {
-    serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {
-        Some(_) => {
-            let (path, problem) = (error.path(), error.inner().to_string());
-            // The field's name takes the place of the kind of value that the engine names.
-            let cause = problem.strip_prefix("invalid ").and_then(|it| it.split_once(": "));
-            let cause = cause.filter(|it| ["time", "duration", "filter"].contains(&it.0));
-            Failure::invalid(format!(
-                "invalid {within}{path}: {}",
-                cause.map_or(&*problem, |it| it.1)
-            ))
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let (path, cause) = (error.path(), error.inner());
+        match path.iter().next() {
+            Some(_) => Failure::invalid(format!("invalid {within}{path}: {cause}")),
+            None => Failure::invalid(format!("invalid request: {cause}")),
         }
-        None => Failure::invalid(format!("invalid request: {}", error.inner())),
     })
 }
 

@@ -130,6 +130,14 @@ impl Error {
         Self::File { path: path.into(), cause: cause.into() }
     }
 
+    /// For a deserializer. It gives the bare cause, since whoever reads the request names the field.
+    pub(super) fn into_serde<E: serde::de::Error>(self) -> E {
+        match self {
+            Self::Invalid { problem, .. } => E::custom(problem),
+            other => E::custom(other),
+        }
+    }
+
     pub(crate) fn at(self, unit: &'static str, number: usize) -> Self {
         match self {
             Self::Invalid { .. } | Self::NotFound { .. } | Self::Denied(_) => {

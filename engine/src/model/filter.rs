@@ -12,15 +12,16 @@ use std::fmt;
 use std::iter::Peekable;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Number, Value};
 
 use super::limits::{FILTER_DEPTH, QUERY, check_size};
 use super::{BatchId, Channel, Error, Kind, Result, Scope, Sensitivity, Time, words};
 
 /// A condition on records, such as `type = fact and (tag = work or meta.priority >= 3)`.
-#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
+#[serde(into = "String")]
+#[schemars(try_from = "String")]
 pub struct Filter {
     text: String,
     pub(crate) expression: Expression,
@@ -194,7 +195,9 @@ impl Parser<'_> {
     }
 
     fn test(&mut self, depth: usize) -> Result<Expression> {
-        check_size("filter depth", depth, FILTER_DEPTH)?;
+        if depth > FILTER_DEPTH {
+            return Err(problem(format!("it is nested too deeply; the limit is {FILTER_DEPTH}")));
+        }
         if self.eat("not") {
             return Ok(Expression::Not(Box::new(self.test(depth + 1)?)));
         }
@@ -303,6 +306,12 @@ impl FromStr for Filter {
             return Err(parser.expected("and, or or the end"));
         }
         Ok(Self { text: text.into(), expression })
+    }
+}
+
+impl<'de> Deserialize<'de> for Filter {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+        String::deserialize(from)?.parse().map_err(Error::into_serde)
     }
 }
 

@@ -100,9 +100,8 @@ macro_rules! text_or_inner {
                 if !from.is_human_readable() {
                     return serde::Deserialize::deserialize(from).map(Self);
                 }
-                <String as serde::Deserialize>::deserialize(from)?
-                    .parse()
-                    .map_err(serde::de::Error::custom)
+                let text = <String as serde::Deserialize>::deserialize(from)?;
+                text.parse().map_err($crate::model::Error::into_serde)
             }
         }
     };

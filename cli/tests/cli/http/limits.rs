@@ -54,6 +54,23 @@ fn a_bad_body_gets_an_error_that_names_the_cause() {
 }
 
 #[test]
+fn a_bad_value_is_called_invalid_once_by_the_name_of_its_field() {
+    let server = Server::start(&[]);
+    for (name, field, value, cause) in [
+        ("remember", "ttl", "soon", r#""soon" is not a positive length"#),
+        ("remember", "valid_from", "soon", r#""soon" is ambiguous"#),
+        ("remember", "supersedes", "seven", r#""seven" is not like m42"#),
+        ("recall", "until", "soon", r#""soon" is ambiguous"#),
+        ("list", "where", "colour = red", "colour is not a field"),
+        ("list", "where", "type = wish", r#""wish" is not one of"#),
+        ("list", "where", &"not ".repeat(40), "it is nested too deeply"),
+    ] {
+        let message = server.admin().refused(400, name, json!({ field: value }));
+        assert!(message.starts_with(&format!("invalid {field}: {cause}")), "{message}");
+    }
+}
+
+#[test]
 fn a_large_body_is_refused_however_it_is_framed() {
     let server = Server::start(&["--max-body", "1000"]);
     let long = json!({ "text": "a".repeat(8 << 20) });
