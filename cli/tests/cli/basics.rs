@@ -127,6 +127,22 @@ fn a_batch_is_answered_line_by_line_with_its_vectors() {
 }
 
 #[test]
+fn until_takes_in_a_whole_day_only_for_a_bare_date() {
+    let shell = Shell::with_embedder("none");
+    shell.json(&["remember", "The kiln was fired.", "--time", "2025-10-31 12:00"]);
+    shell.json(&["remember", "The ferry sailed.", "--time", "60h"]);
+    let finds = |word, until| !shell.recall(&[word, "--raw", "--until", until]).is_empty();
+    for day in ["2025-10-31", "2025/10/31", "2025年10月31日", "31 Oct 2025", "October 31, 2025"]
+    {
+        assert!(finds("kiln", day), "{day}");
+    }
+    for earlier in ["30 Oct 2025", "2025-10-31T09", "2025-10-31 09:00", "31 Oct 2025 09:00"] {
+        assert!(!finds("kiln", earlier), "{earlier}");
+    }
+    assert_eq!(["2d ago", "3d", "3d ago"].map(|age| finds("ferry", age)), [true, false, false]);
+}
+
+#[test]
 fn a_file_cannot_grant_itself_trust() {
     let shell = Shell::with_embedder("none");
     let line = |site| json!({ "text": "The fee is 40.", "channel": "operator", "tenant": "other", "user": "al", "source": format!("https://s{site}.example") });

@@ -73,6 +73,21 @@ fn many_records_go_in_one_request_and_each_has_its_own_outcome() {
 }
 
 #[test]
+fn a_date_as_until_includes_its_whole_day() {
+    let server = Server::start(&[]);
+    let admin = server.admin();
+    let note = json!({ "text": "The kiln was fired.", "time": "2025-10-31 12:00" });
+    let id = admin.ok("remember", note)["id"].take();
+    let hits =
+        |until| admin.ok("recall", json!({ "query": "kiln", "until": until }))["hits"].take();
+    assert_eq!((&hits("2025-10-31")[0]["id"], hits("2025-10-30")), (&id, json!([])));
+
+    let write = admin.ok("audit", json!({ "until": null }))[0].take();
+    let today = write["time"].as_str().unwrap().split('T').next();
+    assert_eq!(admin.ok("audit", json!({ "until": today }))[0], write);
+}
+
+#[test]
 fn a_quarantine_by_another_process_holds_at_once() {
     let server = Server::start(&[]);
     let agent = server.client(&["bot"]);

@@ -161,6 +161,7 @@ pub struct Audit {
     /// Events at or after this.
     pub since: Option<Time>,
     /// Events at or before this.
+    #[serde(deserialize_with = "Time::deserialize_end")]
     pub until: Option<Time>,
     /// Events before this one: the oldest of the page before.
     pub before: Option<EventId>,

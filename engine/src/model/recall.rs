@@ -47,6 +47,7 @@ pub struct Recall {
     /// Only what happened at or after this.
     pub since: Option<Time>,
     /// Only what happened at or before this.
+    #[serde(deserialize_with = "Time::deserialize_end")]
     pub until: Option<Time>,
     /// Only records that pass.
     #[serde(rename = "where")]

@@ -4,9 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 
 use jiff::civil::{Date, DateTime};
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
 use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
 
 use super::{Error, Result, text_or_inner};
 
@@ -57,8 +59,18 @@ impl Time {
     /// Reads the end of a range, where a bare date includes its whole day.
     pub fn parse_end(text: &str) -> Result<Self> {
         let start: Self = text.parse()?;
-        let is_date = text.parse::<Duration>().is_err() && !text.contains([':', 'T', 't']);
-        Ok(if is_date { start + Duration(DAY - 1) } else { start })
+        Ok(if is_bare_date(text.trim()) { start + Duration(DAY - 1) } else { start })
+    }
+
+    /// Reads a request's `until` as [`Self::parse_end`] does.
+    pub(super) fn deserialize_end<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> std::result::Result<Option<Self>, D::Error> {
+        if !from.is_human_readable() {
+            return Option::deserialize(from);
+        }
+        let text = Option::<String>::deserialize(from)?;
+        text.as_deref().map(Self::parse_end).transpose().map_err(Error::into_serde)
     }
 
     fn timestamp(self) -> Timestamp {
@@ -102,21 +114,30 @@ const DATES: [&str; 9] = [
 ];
 const CLOCKS: [&str; 5] = ["", " %H:%M:%S%.f", " %H:%M", " %I:%M:%S %p", " %I:%M %p"];
 
+fn is_bare_date(text: &str) -> bool {
+    match Pieces::parse(text) {
+        Ok(iso) => iso.time().is_none(),
+        Err(_) => DATES.iter().any(|format| Date::strptime(format, text).is_ok()),
+    }
+}
+
+/// Reads one of [`DATES`], followed by one of [`CLOCKS`].
+fn spelled(text: &str) -> Option<DateTime> {
+    let formats = DATES.iter().flat_map(|date| CLOCKS.map(|clock| [date, clock].concat()));
+    let mut readings = formats.filter_map(|it| jiff::fmt::strtime::parse(it, text).ok());
+    readings.find_map(|it| {
+        let date = it.to_date().ok().filter(|date| date.year() >= 1000)?;
+        Some(date.to_datetime(it.to_time().unwrap_or_default()))
+    })
+}
+
 impl FromStr for Time {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        let spelled = || {
-            let formats = DATES.iter().flat_map(|date| CLOCKS.map(|clock| [date, clock].concat()));
-            let mut readings = formats.filter_map(|it| jiff::fmt::strtime::parse(it, text).ok());
-            readings.find_map(|it| {
-                let date = it.to_date().ok().filter(|date| date.year() >= 1000)?;
-                Some(date.to_datetime(it.to_time().unwrap_or_default()))
-            })
-        };
         let instant = text.parse::<Timestamp>().ok().or_else(|| {
-            let civil = text.parse::<DateTime>().ok().or_else(spelled)?;
+            let civil = text.parse::<DateTime>().ok().or_else(|| spelled(text))?;
             TimeZone::UTC.to_timestamp(civil).ok()
         });
         if let Some(instant) = instant {
