@@ -1,5 +1,7 @@
 //! What a tool brought in from outside, and from where. The project's own files are not outside.
 
+use std::net::IpAddr;
+
 use lazaretto::{Channel, Check, Observe, Policy, limits, read_call};
 use serde_json::Value;
 
@@ -35,14 +37,29 @@ fn gather(value: &Value, text: &mut String) {
     }
 }
 
+/// The host of a URL that starts after its `//`.
+fn host_of(address: &str) -> Option<&str> {
+    let authority = address.split(['/', '\\', '?', '#']).next()?;
+    let host_and_port = authority.rsplit('@').next()?;
+    match host_and_port.strip_prefix('[') {
+        Some(ipv6) => ipv6.split(']').next(),
+        None => host_and_port.split(':').next(),
+    }
+}
+
+fn is_this_machine(host: &str) -> bool {
+    match host.parse::<IpAddr>() {
+        Ok(address) => address.is_loopback() || address.is_unspecified(),
+        Err(_) => matches!(host, "" | "localhost"),
+    }
+}
+
 /// `word` as a source, if it is the address of a page on another machine.
 fn page(word: &str) -> Option<String> {
-    let rest = word.strip_prefix("https://").or_else(|| word.strip_prefix("http://"))?;
-    let host = rest.split(['/', '?', ':']).next()?;
-    let is_local =
-        matches!(host, "" | "localhost" | "0.0.0.0" | "[") || host.starts_with("127.0.0.");
     let url = word.split(char::is_control).next()?;
-    (!is_local).then(|| url[..url.floor_char_boundary(limits::SOURCE)].into())
+    let address = url.strip_prefix("https://").or_else(|| url.strip_prefix("http://"))?;
+    let is_remote = !is_this_machine(host_of(address)?);
+    is_remote.then(|| url[..url.floor_char_boundary(limits::SOURCE)].into())
 }
 
 /// Downloaders take `example.com/page` for a URL, and `notes.txt` as an option's value.

@@ -162,6 +162,22 @@ fn whatever_fetched_a_page_its_quarantine_removes_the_note() {
 }
 
 #[test]
+fn only_this_machines_own_pages_go_unobserved() {
+    let machine = Machine::new();
+    let session = machine.session(&["claude-code"], "one");
+    let observations = || machine.shell.json(&["stats"])["observations"].take();
+    for host in ["localhost:3000", "me@localhost", "127.0.0.1:3000", "0.0.0.0", "[::1]:3000"] {
+        session.fetched(&format!("http://{host}/a"), PAGE);
+        assert_eq!(observations(), 0, "{host}");
+    }
+    let remote = ["127.0.0.1.tips.example", "localhost:1@tips.example", "[2001:db8::1]:3000"];
+    for (count, host) in (1..).zip(remote) {
+        session.fetched(&format!("http://{host}/a"), PAGE);
+        assert_eq!(observations(), count, "{host}");
+    }
+}
+
+#[test]
 fn a_long_page_is_cut_and_does_not_stay_in_the_log() {
     let machine = Machine::new();
     let session = machine.session(&["claude-code"], "one");
