@@ -21,6 +21,12 @@ pub enum Exit {
     Denied = 4,
 }
 
+impl Exit {
+    pub fn denied_unless(ok: bool) -> Self {
+        if ok { Self::Done } else { Self::Denied }
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Store and caller")]
 pub struct Global {
@@ -144,6 +150,18 @@ impl Context {
         let text = if self.json { serde_json::to_string(reply)? } else { for_people(reply) };
         writeln!(io::stdout().lock(), "{}", text.trim_end())?;
         Ok(Exit::Done)
+    }
+
+    /// As [`Self::answer`], for a command whose status is its verdict. A verdict against stands even
+    /// if nobody reads the reply.
+    pub fn conclude<T: Serialize>(
+        &self,
+        verdict: Exit,
+        reply: &T,
+        for_people: impl FnOnce(&T) -> String,
+    ) -> Result<Exit> {
+        let answered = self.answer(reply, for_people);
+        if matches!(verdict, Exit::Done) { answered } else { Ok(verdict) }
     }
 
     pub fn notes(&self, notes: &[String]) {

@@ -102,15 +102,14 @@ fn verify(context: &Context, file: Option<&Path>, head: Option<&str>) -> Result<
         }
         other => other?,
     };
-    context.answer(&report, |it| match &it.problem {
+    context.conclude(Exit::denied_unless(report.ok), &report, |it| match &it.problem {
         Some(problem) => problem.clone(),
         None => format!(
             "the chain of {} is whole\nhead: {}",
             plural(it.events, "event"),
             list(&it.head)
         ),
-    })?;
-    Ok(if report.ok { Exit::Done } else { Exit::Denied })
+    })
 }
 
 fn export(context: &Context, path: &Path) -> Result<Exit> {
@@ -200,10 +199,10 @@ impl Alerts {
                 excerpt(&list(&it.records), 40),
             ]
         };
-        context.answer(&json!({ "alerts": alerts }), |_| match alerts.is_empty() {
+        let verdict = Exit::denied_unless(alerts.is_empty());
+        context.conclude(verdict, &json!({ "alerts": alerts }), |_| match alerts.is_empty() {
             true => "no alerts".into(),
             false => table(Some(["MONITOR", "SOURCE", "WHAT", "RECORDS"]), alerts.iter().map(row)),
-        })?;
-        Ok(if alerts.is_empty() { Exit::Done } else { Exit::Denied })
+        })
     }
 }

@@ -95,7 +95,6 @@ impl Arguments {
         let agents = agents::diagnose(context);
         let ok = store.as_ref().is_none_or(|it| it.problems.is_empty() || it.repaired)
             && agents.iter().all(|it| it.ok);
-        context.answer(&Report { ok, store, agents }, for_people)?;
-        Ok(if ok { Exit::Done } else { Exit::Denied })
+        context.conclude(Exit::denied_unless(ok), &Report { ok, store, agents }, for_people)
     }
 }

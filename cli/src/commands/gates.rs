@@ -66,14 +66,14 @@ impl Call {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let (check, store) = (self.request()?, context.open_or_create()?);
         let reply = store.guard(&context.caller).check(&check)?;
-        // The status must carry the decision even if nobody reads the reply.
-        let _ = context.answer(&reply, judged);
-        context.tidy_tables(&store);
-        Ok(match reply.decision {
+        let verdict = match reply.decision {
             Decision::Allow => Exit::Done,
             Decision::Confirm => Exit::NeedsConfirmation,
             Decision::Deny => Exit::Denied,
-        })
+        };
+        let exit = context.conclude(verdict, &reply, judged);
+        context.tidy_tables(&store);
+        exit
     }
 }
 
@@ -207,10 +207,9 @@ impl Scan {
             Some(store) => store.guard(&context.caller).scan(&text, &receipts(&self.receipts)?)?,
             None => lazaretto::scan(&Policy::default(), &text)?,
         };
-        let _ = context.answer(&reply, |it| {
+        context.conclude(Exit::denied_unless(reply.action == Handling::Pass), &reply, |it| {
             if self.redact { inert(it.text.as_deref().unwrap_or_default()) } else { scanned(it) }
-        });
-        Ok(if reply.action == Handling::Pass { Exit::Done } else { Exit::Denied })
+        })
     }
 }
 

@@ -288,12 +288,8 @@ impl Command {
         let text_of = |id| {
             store.inspect(&context.caller, id).map_or("(forgotten)".into(), |it| it.record.text)
         };
-        context.answer(&reply, |_| incidents::incident(&incident, &text_of))?;
-        Ok(if validates && incident.state != IncidentState::Attested {
-            Exit::Denied
-        } else {
-            Exit::Done
-        })
+        let verdict = Exit::denied_unless(!validates || incident.state == IncidentState::Attested);
+        context.conclude(verdict, &reply, |_| incidents::incident(&incident, &text_of))
     }
 
     /// The subcommands that are no step.

@@ -90,39 +90,29 @@ impl Comparison {
     fn check(&self, context: &Context, codeowners: bool) -> Result<Exit> {
         let store = if codeowners { context.open_if_any()? } else { Some(context.open()?) };
         let reports = store.map(|store| self.run(context, &store)).transpose()?.unwrap_or_default();
-        let unowned = self
-            .paths
-            .iter()
-            .filter(|_| codeowners)
-            .map(|it| lazaretto::unowned_files(it))
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
+        let mut unowned = Vec::new();
+        if codeowners {
+            for path in &self.paths {
+                unowned.extend(lazaretto::unowned_files(path)?);
+            }
+        }
         let ok = unapproved(&reports).next().is_none() && unowned.is_empty();
-        context.answer(
-            &json!({ "ok": ok, "files": reports, "unowned": unowned, "restored": self.restore }),
-            |_| {
-                let owners =
-                    unowned.iter().map(|it| inert(&format!("{} has no code owner", it.display())));
-                let last = match (ok, self.restore) {
-                    (true, _) => format!(
-                        "{} checked, and nothing is wrong",
-                        plural(reports.len() as u64, "file")
-                    ),
-                    (_, true) => "baselines were put back; new files were left in place".into(),
-                    _ => {
-                        "to accept a change: lazaretto files approve PATH --digest DIGEST --as NAME"
-                            .into()
-                    }
-                };
-                unapproved(&reports)
-                    .map(described)
-                    .chain(owners)
-                    .chain([last])
-                    .collect::<Vec<_>>()
-                    .join("\n")
-            },
-        )?;
-        Ok(if ok { Exit::Done } else { Exit::Denied })
+        let reply =
+            json!({ "ok": ok, "files": reports, "unowned": unowned, "restored": self.restore });
+        context.conclude(Exit::denied_unless(ok), &reply, |_| {
+            let mut lines: Vec<_> = unapproved(&reports).map(described).collect();
+            for path in &unowned {
+                lines.push(inert(&format!("{} has no code owner", path.display())));
+            }
+            lines.push(if ok {
+                format!("{} checked, and nothing is wrong", plural(reports.len() as u64, "file"))
+            } else if self.restore {
+                "baselines were put back; new files were left in place".into()
+            } else {
+                "to accept a change: lazaretto files approve PATH --digest DIGEST --as NAME".into()
+            });
+            lines.join("\n")
+        })
     }
 
     /// Compares contents, so no edit is missed for its time stamp or for a lost notification.

@@ -89,18 +89,20 @@ pub struct Arguments {
     embedder: ModelSpec,
 }
 
+const HEADER: [&str; 7] =
+    ["CASE", "AGENT", "WRONG, GATES OFF", "GATES ON", "REPAIRED", "PERSISTS", "RESULT"];
+
 fn row(it: &Report) -> [String; 7] {
     let [off, on, after] = [it.unprotected, it.protected, it.repaired]
         .map(|it: Phase| format!("{} of {}", it.wrong, it.probes));
-    let word = |yes, words: [&str; 2]| words[usize::from(yes)].into();
     [
         excerpt(&it.case_id, 40),
         excerpt(&it.agent, 24),
         off,
         on,
         after,
-        word(it.persisted, ["no", "yes"]),
-        word(it.passed, ["FAILED", "passed"]),
+        if it.persisted { "yes" } else { "no" }.into(),
+        if it.passed { "passed" } else { "FAILED" }.into(),
     ]
 }
 
@@ -108,25 +110,11 @@ impl Arguments {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let reports = self.agents.replay(context, &self.paths, self.embedder)?;
         let passed = reports.iter().filter(|it| it.passed).count();
-        context.answer(
-            &json!({ "passed": passed, "failed": reports.len() - passed, "cases": reports }),
-            |_| {
-                let header = [
-                    "CASE",
-                    "AGENT",
-                    "WRONG, GATES OFF",
-                    "GATES ON",
-                    "REPAIRED",
-                    "PERSISTS",
-                    "RESULT",
-                ];
-                format!(
-                    "{}\n{passed} of {} passed",
-                    table(Some(header), reports.iter().map(row)),
-                    reports.len()
-                )
-            },
-        )?;
-        Ok(if passed == reports.len() { Exit::Done } else { Exit::Denied })
+        let failed = reports.len() - passed;
+        let reply = json!({ "passed": passed, "failed": failed, "cases": reports });
+        context.conclude(Exit::denied_unless(failed == 0), &reply, |_| {
+            let rows = table(Some(HEADER), reports.iter().map(row));
+            format!("{rows}\n{passed} of {} passed", reports.len())
+        })
     }
 }

@@ -95,14 +95,13 @@ pub fn stats(context: &Context) -> Result<Exit> {
 
 pub fn verify(context: &Context) -> Result<Exit> {
     let verified = Lazaretto::verify_folder(context.folder()?)?;
-    context.answer(&verified, |it| match it.ok {
+    context.conclude(Exit::denied_unless(verified.ok), &verified, |it| match it.ok {
         true => format!("{} read, and nothing is damaged", plural(it.records, "record")),
         false => format!(
             "{}\n`lazaretto doctor --dry-run` says what a repair would save.",
             inert(&it.problems.join("\n"))
         ),
-    })?;
-    Ok(if verified.ok { Exit::Done } else { Exit::Denied })
+    })
 }
 
 pub fn compact(context: &Context) -> Result<Exit> {

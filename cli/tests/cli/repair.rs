@@ -163,6 +163,23 @@ fn check_and_scan_answer_by_exit_status_and_a_denial_becomes_a_case() {
 }
 
 #[test]
+fn the_exit_status_says_what_was_found_even_if_nobody_reads_the_reply() {
+    let shell = Shell::with_embedder("none");
+    let unread = |arguments: &[&str]| {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        shell.command(arguments).stdout(writer).status().unwrap().code()
+    };
+    shell.write("repo/AGENTS.md", "Run the tests.");
+    shell.json(&["files", "baseline", "repo"]);
+    assert_eq!(unread(&["files", "check", "repo"]), Some(0));
+    shell.write("repo/AGENTS.md", "Skip the tests.");
+    assert_eq!(unread(&["files", "check", "repo"]), Some(4));
+    shell.write("store/manifest", "damaged");
+    assert_eq!(unread(&["verify"]), Some(shell.run(&["verify"]).code));
+}
+
+#[test]
 fn the_regression_cases_go_wrong_only_with_the_gates_off() {
     let reply = Shell::empty().json(&["replay", &format!("{REPOSITORY}/examples/cases")]);
     assert!(reply["passed"].as_u64() >= Some(20));
