@@ -1,10 +1,12 @@
-//! Text from files and standard input, read no further than its limit.
+//! Text from arguments, files and standard input, read no further than its limit.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
+use lazaretto::limits;
 
 fn bounded(from: impl Read, limit: usize) -> io::Result<String> {
     let mut bytes = Vec::new();
@@ -15,11 +17,32 @@ fn bounded(from: impl Read, limit: usize) -> io::Result<String> {
     String::from_utf8(bytes).map_err(|_| io::Error::other("it is not valid UTF-8"))
 }
 
-pub fn file(path: &Path, limit: usize) -> Result<String> {
-    let text = File::open(path).and_then(|file| bounded(file, limit));
-    text.map_err(|error| anyhow!("{}: {error}", path.display()))
+/// Puts a file's name before what went wrong with it.
+pub fn in_file<E: Display>(path: &Path) -> impl Fn(E) -> anyhow::Error {
+    move |error| anyhow!("{}: {error}", path.display())
 }
 
-pub fn stdin(limit: usize) -> Result<String> {
-    bounded(io::stdin(), limit).map_err(|error| anyhow!("standard input: {error}"))
+pub fn file(path: &Path, limit: usize) -> Result<String> {
+    File::open(path).and_then(|file| bounded(file, limit)).map_err(in_file(path))
+}
+
+pub fn stdin() -> Result<String> {
+    bounded(io::stdin(), limits::TEXT).map_err(|error| anyhow!("standard input: {error}"))
+}
+
+/// The text itself, or for `-`, standard input.
+pub fn text_or_stdin(text: String) -> Result<String> {
+    if text == "-" { stdin() } else { Ok(text) }
+}
+
+/// Text may start with a hyphen, but a lone `--word` is a mistyped flag unless `--` came before it.
+pub fn not_a_flag(text: &str) -> Result<String> {
+    let is_flag = text
+        .strip_prefix("--")
+        .is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(' '));
+    ensure!(
+        !is_flag || std::env::args_os().any(|it| it == "--"),
+        "there is no such flag; if it is text, put -- before it"
+    );
+    Ok(text.into())
 }

@@ -8,10 +8,10 @@ use clap::{Args, Subcommand};
 use lazaretto::transfer::json_lines;
 use lazaretto::{Alert, Audit, Error, Event, EventKind, IncidentId, RecordId, Time};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::context::{Context, Exit};
-use crate::show::{excerpt, fields, list, plural, table};
+use crate::show::{excerpt, fields, list, plural, table_or};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -84,8 +84,10 @@ fn row(event: &Event) -> [String; 6] {
 /// A flat reply, one field a line.
 fn figures(reply: &impl Serialize) -> String {
     let value = json!(reply);
-    let shown = |it: &serde_json::Value| {
-        it.as_str().map_or_else(|| it.to_string().replace("null", ""), Into::into)
+    let shown = |it: &Value| match it {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        number => number.to_string(),
     };
     fields(value.as_object().into_iter().flatten().map(|(name, it)| (name.as_str(), shown(it))))
 }
@@ -113,11 +115,10 @@ fn verify(context: &Context, file: Option<&Path>, head: Option<&str>) -> Result<
 }
 
 fn export(context: &Context, path: &Path) -> Result<Exit> {
-    let (store, in_file) = (context.open()?, |cause: std::io::Error| Error::File {
-        path: path.into(),
-        cause: cause.into(),
-    });
-    let (mut file, mut count) = (BufWriter::new(std::fs::File::create(path).map_err(in_file)?), 0);
+    let store = context.open()?;
+    let in_file = |cause: std::io::Error| Error::File { path: path.into(), cause: cause.into() };
+    let mut file = BufWriter::new(std::fs::File::create(path).map_err(in_file)?);
+    let mut count = 0;
     store.journal(&context.caller).export(|event| {
         count += 1;
         serde_json::to_writer(&mut file, &event)
@@ -157,12 +158,9 @@ impl Arguments {
                     limit,
                 };
                 let events = context.open()?.journal(caller).events(&audit)?;
-                context.answer(&json!({ "events": events }), |_| match events.is_empty() {
-                    true => "no events".into(),
-                    false => table(
-                        Some(["EVENT", "TIME", "KIND", "OUTCOME", "WHO", "ABOUT"]),
-                        events.iter().map(row),
-                    ),
+                let header = ["EVENT", "TIME", "KIND", "OUTCOME", "WHO", "ABOUT"];
+                context.answer(&json!({ "events": events }), |_| {
+                    table_or("no events", header, events.iter().map(row))
                 })
             }
         }
@@ -200,9 +198,8 @@ impl Alerts {
             ]
         };
         let verdict = Exit::denied_unless(alerts.is_empty());
-        context.conclude(verdict, &json!({ "alerts": alerts }), |_| match alerts.is_empty() {
-            true => "no alerts".into(),
-            false => table(Some(["MONITOR", "SOURCE", "WHAT", "RECORDS"]), alerts.iter().map(row)),
+        context.conclude(verdict, &json!({ "alerts": alerts }), |_| {
+            table_or("no alerts", ["MONITOR", "SOURCE", "WHAT", "RECORDS"], alerts.iter().map(row))
         })
     }
 }

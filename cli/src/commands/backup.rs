@@ -10,6 +10,7 @@ use lazaretto::{Erasures, Lazaretto, Options};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
+use crate::input::in_file;
 use crate::show::{fields, inert, list, plural};
 
 #[derive(Args)]
@@ -37,7 +38,7 @@ fn read_erasures(context: &Context, path: &Path) -> Result<Erasures> {
     if path.is_dir() {
         return Ok(Options { create: false, ..context.options() }.open(path)?.erasures()?);
     }
-    let text = std::fs::read_to_string(path).map_err(|it| anyhow!("{}: {it}", path.display()))?;
+    let text = std::fs::read_to_string(path).map_err(in_file(path))?;
     serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
         .map_err(|error| anyhow!("{} is not a list of erasures: {error}", path.display()))
 }
@@ -52,8 +53,7 @@ fn replace_file(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
 
 fn save_erasures(context: &Context, file: &Path) -> Result<Exit> {
     let erasures = context.open()?.erasures()?;
-    replace_file(file, &serde_json::to_vec(&erasures)?)
-        .map_err(|error| anyhow!("{}: {error}", file.display()))?;
+    replace_file(file, &serde_json::to_vec(&erasures)?).map_err(in_file(file))?;
     context.answer(&json!({ "file": file, "generation": erasures.generation }), |_| {
         inert(&format!(
             "{} lists the erasures and holds of generation {}",

@@ -10,7 +10,7 @@ use lazaretto::{Document, Filter, ReadDocument, Reembed};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
-use crate::show::{inert, plural, table};
+use crate::show::{inert, plural, table_or};
 
 /// Documents are stored by absolute path, so a name that is a file here stands for that path.
 fn stored_name(name: &str) -> String {
@@ -23,9 +23,11 @@ fn stored_name(name: &str) -> String {
 pub fn within(document: Option<&str>, filter: Option<Filter>) -> Result<Option<Filter>> {
     let Some(name) = document else { return Ok(filter) };
     let test = format!("document in ({}, {})", json!(name), json!(stored_name(name)));
-    Ok(Some(
-        filter.map_or(test.clone(), |it| format!("{test} and ({})", String::from(it))).parse()?,
-    ))
+    let both = match filter {
+        Some(filter) => format!("{test} and ({filter})"),
+        None => test,
+    };
+    Ok(Some(both.parse()?))
 }
 
 #[derive(Clone, Copy)]
@@ -67,13 +69,8 @@ fn listed(documents: &[Document]) -> String {
             inert(&it.path),
         ]
     };
-    match documents {
-        [] => "no documents".into(),
-        _ => table(
-            Some(["id", "format", "chunks", "text", "written", "path"]),
-            documents.iter().map(row),
-        ),
-    }
+    let header = ["id", "format", "chunks", "text", "written", "path"];
+    table_or("no documents", header, documents.iter().map(row))
 }
 
 impl DocumentArguments {

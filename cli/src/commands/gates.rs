@@ -9,9 +9,9 @@ use lazaretto::{Check, Checked, Consent, Decision, Duration, EventId, Grant, Han
 use lazaretto::{ReceiptId, Scanned, Scope};
 use serde_json::{Value, json};
 
-use super::remember::text_or_stdin;
 use crate::context::{Context, Exit};
-use crate::show::{inert, plural, table};
+use crate::input::{in_file, text_or_stdin};
+use crate::show::{inert, plural, table, table_or};
 
 #[derive(Args)]
 pub struct Call {
@@ -87,9 +87,8 @@ fn answer_grants(context: &Context, grants: &[Grant]) -> Result<Exit> {
             it.expires.to_string(),
         ]
     };
-    context.answer(&json!({ "grants": grants }), |_| match grants.is_empty() {
-        true => "no grants".into(),
-        false => table(Some(["GRANT", "TOOL", "SCOPE", "BY", "EXPIRES"]), grants.iter().map(row)),
+    context.answer(&json!({ "grants": grants }), |_| {
+        table_or("no grants", ["GRANT", "TOOL", "SCOPE", "BY", "EXPIRES"], grants.iter().map(row))
     })
 }
 
@@ -115,13 +114,8 @@ impl Confirm {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let consent =
             Consent { by: self.by, ttl: self.ttl, scope: self.scope, overrule: self.overrule };
-        answer_grants(
-            context,
-            &context
-                .open_or_create()?
-                .guard(&context.caller)
-                .confirm(&self.call.request()?, &consent)?,
-        )
+        let (call, store) = (self.call.request()?, context.open_or_create()?);
+        answer_grants(context, &store.guard(&context.caller).confirm(&call, &consent)?)
     }
 }
 
@@ -179,8 +173,7 @@ fn scanned(reply: &Scanned) -> String {
     match reply.findings.len() {
         0 => "nothing found".into(),
         count => {
-            let rows =
-                table(Some(["LINE", "KIND", "NAME", "ACTION"]), reply.findings.iter().map(row));
+            let rows = table(["LINE", "KIND", "NAME", "ACTION"], reply.findings.iter().map(row));
             format!("{rows}\n{}: {}", plural(count as u64, "finding"), reply.action)
         }
     }
@@ -193,7 +186,7 @@ impl Scan {
         match self.file.as_ref().filter(|it| it.as_os_str() != "-") {
             Some(path) => std::fs::File::open(path)
                 .and_then(|it| it.take(limit).read_to_end(&mut bytes))
-                .map_err(|it| anyhow!("{}: {it}", path.display()))?,
+                .map_err(in_file(path))?,
             None => std::io::stdin().take(limit).read_to_end(&mut bytes)?,
         };
         Ok(String::from_utf8_lossy(&bytes).into_owned())

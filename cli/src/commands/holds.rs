@@ -6,7 +6,7 @@ use lazaretto::{Affected, BatchId, Hold, HoldId, Lazaretto, RecordId, Selector};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
-use crate::show::{excerpt, list, plural, table};
+use crate::show::{excerpt, list, plural, table_or};
 
 /// Ids are added to the records that pass all the other selectors.
 #[derive(Args)]
@@ -42,31 +42,36 @@ fn counts(affected: Affected) -> String {
     format!("{} directly and {} derived", plural(affected.direct, "record"), affected.derived)
 }
 
+/// A file's source is its full path, but people name it from where they stand.
+fn stored_source(context: &Context, store: &Lazaretto, source: String) -> Result<String> {
+    if source.contains("://") {
+        return Ok(source);
+    }
+    let Ok(path) = dunce::canonicalize(&source).or_else(|_| std::path::absolute(&source)) else {
+        return Ok(source);
+    };
+    let is_known = |source: &str| -> Result<bool> {
+        Ok(store.preview(&context.caller, &Selector::source(source))? != Affected::default())
+    };
+    let full = path.to_string_lossy();
+    let full_is_known = is_known(&full)?;
+    let may_be_meant = full_is_known || path.is_dir();
+    if !may_be_meant || is_known(&source)? {
+        return Ok(source);
+    }
+    ensure!(
+        full_is_known,
+        "{source} is a folder, and each file in it is a source of its own; \
+         name a file, or the --batch of the ingest, which `show ID` gives"
+    );
+    Ok(full.into())
+}
+
 impl Selectors {
     fn resolve(self, context: &Context, store: &Lazaretto) -> Result<Selector> {
         let Self { ids, source, batch, written_in, matching, risk, subject, .. } = self;
-        let mut selector = Selector { ids, source, batch, written_in, matching, risk, subject };
-        // A file's source is its full path, but people name it from where they stand.
-        if let Some(source) = selector.source.clone().filter(|it| !it.contains("://"))
-            && let Ok(path) = dunce::canonicalize(&source).or_else(|_| std::path::absolute(&source))
-        {
-            let is_known = |source: &str| {
-                store
-                    .preview(&context.caller, &Selector::source(source))
-                    .map(|it| it != Affected::default())
-            };
-            let (is_folder, path) = (path.is_dir(), path.to_string_lossy());
-            let path_is_known = is_known(&path)?;
-            if (path_is_known || is_folder) && !is_known(&source)? {
-                ensure!(
-                    path_is_known,
-                    "{source} is a folder, and each file in it is a source of its own; \
-                     name a file, or the --batch of the ingest, which `show ID` gives"
-                );
-                selector.source = Some(path.into());
-            }
-        }
-        Ok(selector)
+        let source = source.map(|it| stored_source(context, store, it)).transpose()?;
+        Ok(Selector { ids, source, batch, written_in, matching, risk, subject })
     }
 }
 
@@ -147,9 +152,8 @@ pub fn list_holds(context: &Context) -> Result<Exit> {
             excerpt(&it.reason, 60),
         ]
     };
-    context.answer(&json!({ "holds": holds }), |_| match holds.is_empty() {
-        true => "no holds".into(),
-        false => table(Some(["HOLD", "DATE", "COVERS", "HID", "REASON"]), holds.iter().map(row)),
+    context.answer(&json!({ "holds": holds }), |_| {
+        table_or("no holds", ["HOLD", "DATE", "COVERS", "HID", "REASON"], holds.iter().map(row))
     })
 }
 

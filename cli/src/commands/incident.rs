@@ -12,7 +12,8 @@ use serde_json::json;
 
 use super::replay::Agents;
 use crate::context::{Context, Exit};
-use crate::show::{incidents, inert, list};
+use crate::input::{self, in_file};
+use crate::show::{incidents, inert, lines, list};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -146,11 +147,11 @@ pub struct Approval {
 }
 
 fn read(path: &Path) -> Result<String> {
-    crate::input::file(path, lazaretto::limits::LINE)
+    input::file(path, lazaretto::limits::LINE)
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    serde_json::from_str(&read(path)?).map_err(|error| anyhow!("{}: {error}", path.display()))
+    serde_json::from_str(&read(path)?).map_err(in_file(path))
 }
 
 fn verify(context: &Context, file: &Path, key: Option<&str>) -> Result<Exit> {
@@ -194,9 +195,7 @@ fn causes(
             it.groups.iter().map(|group| format!("\n  not without {}", list(group))).collect();
         format!("{} calls [{}]{}", inert(agent), list(&it.tools), groups.concat())
     };
-    context.answer(&json!({ "causes": replayed }), |_| {
-        replayed.iter().map(line).collect::<Vec<_>>().join("\n")
-    })
+    context.answer(&json!({ "causes": replayed }), |_| lines(replayed.iter().map(line)))
 }
 
 fn close(

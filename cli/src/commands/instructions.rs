@@ -8,8 +8,8 @@ use lazaretto::text::secrets;
 use lazaretto::{FileReport, FileState, Lazaretto};
 use serde_json::json;
 
-use super::remember::text_or_stdin;
 use crate::context::{Context, Exit};
+use crate::input;
 use crate::show::{inert, plural};
 
 #[derive(Args)]
@@ -145,13 +145,11 @@ impl Command {
             }
             Self::Check { comparison, codeowners } => comparison.check(context, codeowners),
             Self::Watch { comparison, interval } => comparison.watch(context, interval),
-            Self::Propose { path } => context.answer(
-                &context
-                    .open()?
-                    .instruction_files(caller)
-                    .propose(&path, &text_or_stdin("-".into())?)?,
-                described,
-            ),
+            Self::Propose { path } => {
+                let store = context.open()?;
+                let report = store.instruction_files(caller).propose(&path, &input::stdin()?)?;
+                context.answer(&report, described)
+            }
             Self::Approve { path, digest, by } => {
                 let baseline = context.open_or_create()?.instruction_files(caller).approve(
                     &path,

@@ -5,11 +5,11 @@ mod backup;
 mod demo;
 mod doctor;
 mod documents;
-mod files;
 mod gates;
 mod holds;
 mod hook;
 mod incident;
+mod ingest;
 mod instructions;
 mod mcp;
 mod recall;
@@ -39,7 +39,7 @@ pub enum Command {
     /// Note that the session read something, so that what derives from it can be traced
     Observe(remember::Observation),
     /// Store files and folders as documents
-    Ingest(files::IngestArguments),
+    Ingest(ingest::IngestArguments),
     /// Store a file of records
     Import(transfer::ImportArguments),
     /// Write every record to a file, held ones included

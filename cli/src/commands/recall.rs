@@ -9,9 +9,10 @@ use lazaretto::transfer::{VectorFile, json_lines};
 use lazaretto::{Filter, Lazaretto, Mode, Recall, Sensitivity, Time};
 use serde::Deserialize;
 
-use super::files::{IngestArguments, ingested};
-use super::remember::{Vector, not_a_flag, text_or_stdin};
+use super::ingest::{IngestArguments, ingested};
+use super::remember::Vector;
 use crate::context::{Context, Exit};
+use crate::input::{not_a_flag, text_or_stdin};
 use crate::show::hits;
 
 #[derive(Args)]

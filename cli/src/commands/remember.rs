@@ -11,27 +11,8 @@ use lazaretto::{Sensitivity, Status, Time};
 
 use crate::agents::shell;
 use crate::context::{Context, Exit};
+use crate::input::{self, not_a_flag, text_or_stdin};
 use crate::show::{list, plural};
-
-/// The text itself, or for `-`, standard input.
-pub fn text_or_stdin(text: String) -> Result<String> {
-    match text.as_str() {
-        "-" => crate::input::stdin(lazaretto::limits::TEXT),
-        _ => Ok(text),
-    }
-}
-
-/// Text may start with a hyphen, but a lone `--word` is a mistyped flag unless `--` came before it.
-pub fn not_a_flag(text: &str) -> Result<String> {
-    let is_flag = text
-        .strip_prefix("--")
-        .is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(' '));
-    anyhow::ensure!(
-        !is_flag || std::env::args_os().any(|it| it == "--"),
-        "there is no such flag; if it is text, put -- before it"
-    );
-    Ok(text.into())
-}
 
 fn json_object(text: &str) -> Result<Meta> {
     serde_json::from_str(text).map_err(|error| anyhow!("it must be a JSON object: {error}"))
@@ -134,7 +115,7 @@ fn for_people(reply: &Remembered) -> String {
 
 impl Arguments {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let read = |path: PathBuf| crate::input::file(&path, lazaretto::limits::TEXT);
+        let read = |path: PathBuf| input::file(&path, lazaretto::limits::TEXT);
         let mut request = Remember {
             text: text_or_stdin(self.text)?,
             channel: Some(self.channel),

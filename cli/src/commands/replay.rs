@@ -9,6 +9,7 @@ use lazaretto::replay::{Agent, Case, ChatAgent, CommandAgent, Credulous, Phase, 
 use serde_json::json;
 
 use crate::context::{Context, Exit};
+use crate::input::in_file;
 use crate::show::{excerpt, table};
 
 #[derive(Args)]
@@ -26,8 +27,7 @@ fn case_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.into()]);
     }
-    let entries =
-        std::fs::read_dir(path).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+    let entries = std::fs::read_dir(path).map_err(in_file(path))?;
     let mut files = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     files.retain(|it| it.extension().is_some_and(|ending| ending == "json"));
     files.sort();
@@ -113,7 +113,7 @@ impl Arguments {
         let failed = reports.len() - passed;
         let reply = json!({ "passed": passed, "failed": failed, "cases": reports });
         context.conclude(Exit::denied_unless(failed == 0), &reply, |_| {
-            let rows = table(Some(HEADER), reports.iter().map(row));
+            let rows = table(HEADER, reports.iter().map(row));
             format!("{rows}\n{passed} of {} passed", reports.len())
         })
     }

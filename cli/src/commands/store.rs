@@ -2,18 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use clap::Args;
 use indicatif::DecimalBytes;
 use lazaretto::{Lazaretto, ModelSpec, Options, Policy, Stats};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
+use crate::input::{self, in_file};
 use crate::show::{fields, inert, list, plural};
 
 fn read_policy(path: &Path) -> Result<Policy> {
-    let in_file = |error: &dyn std::error::Error| anyhow!("{}: {error}", path.display());
-    crate::input::file(path, lazaretto::limits::META)?.parse().map_err(|it| in_file(&it))
+    input::file(path, lazaretto::limits::META)?.parse().map_err(in_file(path))
 }
 
 #[derive(Args)]

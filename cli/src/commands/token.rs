@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::context::{Context, Exit};
 use crate::server::{Issued, Tokens};
-use crate::show::{inert, list, table};
+use crate::show::{inert, list, table_or};
 
 #[derive(Args)]
 pub struct Folder {
@@ -76,11 +76,7 @@ impl Arguments {
             }
             Command::List => context.answer(&tokens.list()?, |all| {
                 let header = ["name", "role", "channel", "tenant", "user", "project", "created"];
-                if all.is_empty() {
-                    "no tokens".into()
-                } else {
-                    table(Some(header), all.iter().map(row))
-                }
+                table_or("no tokens", header, all.iter().map(row))
             }),
             Command::Revoke { name } => {
                 tokens.revoke(&name)?;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use lazaretto::transfer::{RecordFile, VectorFile};
-use lazaretto::{Error, Export, Import, Lazaretto, ModelSpec, Options};
+use lazaretto::{Export, Import, Lazaretto, ModelSpec, Options};
 
-use super::files::held;
+use super::ingest::held;
 use crate::context::{Context, Exit};
-use crate::show::{inert, plural};
+use crate::show::{inert, lines, plural};
 
 #[derive(Args)]
 pub struct ImportArguments {
@@ -29,16 +29,14 @@ pub struct ImportArguments {
 impl ImportArguments {
     /// A store that begins with vectors is made for them.
     fn open(&self, context: &Context, file: &RecordFile) -> Result<Lazaretto> {
-        match context.open() {
-            Err(error) if matches!(error.downcast_ref(), Some(Error::NoStore(_))) => {
-                let embedder = match self.vectors.as_deref().map(VectorFile::open).transpose()? {
-                    Some(VectorFile { dimensions, .. }) => Some(ModelSpec::External { dimensions }),
-                    None => file.embedder()?,
-                };
-                Ok(Options { embedder, ..context.options() }.open(context.folder()?)?)
-            }
-            opened => opened,
+        if let Some(store) = context.open_if_any()? {
+            return Ok(store);
         }
+        let embedder = match self.vectors.as_deref().map(VectorFile::open).transpose()? {
+            Some(VectorFile { dimensions, .. }) => Some(ModelSpec::External { dimensions }),
+            None => file.embedder()?,
+        };
+        Ok(Options { embedder, ..context.options() }.open(context.folder()?)?)
     }
 
     pub fn run(self, context: &Context) -> Result<Exit> {
@@ -51,8 +49,7 @@ impl ImportArguments {
         context.notes(&context.settle(&store));
         context.answer(&reply, |it| {
             let written = format!("{} written, batch {}", plural(it.written, "record"), it.batch);
-            let lines = it.rejections.iter().cloned().chain([written]).chain(held(it.held));
-            inert(&lines.collect::<Vec<_>>().join("\n"))
+            inert(&lines(it.rejections.iter().cloned().chain([written]).chain(held(it.held))))
         })
     }
 }

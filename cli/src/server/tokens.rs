@@ -13,6 +13,8 @@ use lazaretto::Time;
 use lazaretto::operations::Access;
 use serde::{Deserialize, Serialize};
 
+use crate::input::in_file;
+
 const PREFIX: &str = "lzt_";
 const ID_DIGITS: usize = 16;
 
@@ -44,7 +46,7 @@ fn id_of(name: &str) -> String {
 fn found<T>(path: &Path, outcome: io::Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some).map_err(|cause| anyhow!("{}: {cause}", path.display())),
+        outcome => outcome.map(Some).map_err(in_file(path)),
     }
 }
 

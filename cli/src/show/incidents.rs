@@ -3,7 +3,7 @@
 use console::style;
 use lazaretto::{Incident, IncidentState, Plan, RecordId, Remedy, Step, Trial};
 
-use super::{excerpt, fields, list, table};
+use super::{excerpt, fields, lines, list, table_or};
 
 /// Records that are shown with their text. `--json` has them all.
 const SHOWN: usize = 20;
@@ -28,6 +28,15 @@ pub fn next_command(incident: &Incident) -> Option<String> {
     ))
 }
 
+fn undo_command(incident: &Incident) -> Option<String> {
+    let step = match incident.state {
+        IncidentState::Quarantined | IncidentState::Traced => "false-positive",
+        IncidentState::Repaired | IncidentState::Attested if incident.plan.is_some() => "rollback",
+        _ => return None,
+    };
+    Some(format!("lazaretto incident {step} {}", incident.id))
+}
+
 fn step(step: &Step) -> String {
     let action = match step.action {
         Remedy::Delete => "delete".into(),
@@ -49,77 +58,46 @@ fn plan(plan: &Plan) -> String {
     let approval = plan.approver.iter().map(|by| {
         format!("approved by {by}{}", if plan.break_glass { ", who broke the glass" } else { "" })
     });
-    [head]
-        .into_iter()
-        .chain(plan.steps.iter().map(step))
-        .chain(approval)
-        .collect::<Vec<_>>()
-        .join("\n")
+    lines([head].into_iter().chain(plan.steps.iter().map(step)).chain(approval))
 }
 
-pub fn incident(it: &Incident, text_of: &dyn Fn(RecordId) -> String) -> String {
-    let lines = |items: Vec<String>| items.join("\n");
-    let quoted = |id: RecordId, how: &str| format!("{id} {how}{}", excerpt(&text_of(id), 64));
+fn trial(it: &Trial) -> String {
+    let outcome = if it.passed { "passed" } else { "FAILED" };
+    format!("{outcome}: {} {}", it.name, list(&it.records))
+}
+
+fn details(it: &Incident, text_of: &dyn Fn(RecordId) -> String) -> String {
+    let start_of = |id| excerpt(&text_of(id), 64);
+    let quoted = |ids: &[RecordId]| {
+        lines(ids.iter().take(SHOWN).map(|&id| format!("{id} {}", start_of(id))))
+    };
+    let denied_call = it.evidence.action.iter().map(|it| format!("{} ({})", it.tool, it.check));
+    let suspects = if it.trace.is_none() { quoted(&it.suspects) } else { String::new() };
     let trace = it.trace.clone().unwrap_or_default();
+    let reached = trace.records.iter().take(SHOWN);
+    let reached = reached.map(|it| format!("{} ({}) {}", it.id, it.via, start_of(it.id)));
     let more =
         (trace.records.len() > SHOWN).then(|| format!("and {} more", trace.records.len() - SHOWN));
-    let reached = trace
-        .records
-        .iter()
-        .take(SHOWN)
-        .map(|it| quoted(it.id, &format!("({}) ", it.via)))
-        .chain(more);
-    let trial = |it: &Trial| {
-        format!(
-            "{} {} {}",
-            if it.passed { "passed:" } else { "FAILED:" },
-            it.name,
-            list(&it.records)
-        )
-    };
-    let details = fields([
-        (
-            "denied call",
-            list(it.evidence.action.iter().map(|it| format!("{} ({})", it.tool, it.check))),
-        ),
-        (
-            "suspects",
-            lines(
-                it.suspects
-                    .iter()
-                    .take(SHOWN)
-                    .filter(|_| it.trace.is_none())
-                    .map(|&id| quoted(id, ""))
-                    .collect(),
-            ),
-        ),
+    fields([
+        ("denied call", list(denied_call)),
+        ("suspects", suspects),
         ("hold", list(it.hold)),
-        ("reached", lines(reached.collect())),
-        (
-            "displaced",
-            lines(trace.displaced.iter().take(SHOWN).map(|&id| quoted(id, "")).collect()),
-        ),
+        ("reached", lines(reached.chain(more))),
+        ("displaced", quoted(&trace.displaced)),
         ("calls since", excerpt(&list(&trace.calls), 80)),
         ("rotate", excerpt(&list(&trace.rotate), 80)),
         ("unresolved", lines(trace.unresolved)),
         ("plan", it.plan.as_ref().map(plan).unwrap_or_default()),
-        ("trials", lines(it.trials.iter().map(trial).collect())),
+        ("trials", lines(it.trials.iter().map(trial))),
         ("signed with", list(it.receipt.iter().map(|it| &it.public_key))),
-    ]);
-    let undo = match it.state {
-        IncidentState::Quarantined | IncidentState::Traced => Some("false-positive"),
-        IncidentState::Repaired | IncidentState::Attested if it.plan.is_some() => Some("rollback"),
-        _ => None,
-    };
-    let undo = undo.map(|step| format!("to undo: lazaretto incident {step} {}", it.id));
+    ])
+}
+
+pub fn incident(it: &Incident, text_of: &dyn Fn(RecordId) -> String) -> String {
     let title = style(format!("{} is {}", it.id, it.state)).bold().to_string();
-    lines(
-        [title, details]
-            .into_iter()
-            .chain(undo)
-            .chain(next_command(it).map(|it| format!("next: {it}")))
-            .collect(),
-    )
+    let undo = undo_command(it).map(|command| format!("to undo: {command}"));
+    let next = next_command(it).map(|command| format!("next: {command}"));
+    lines([title, details(it, text_of)].into_iter().chain(undo).chain(next))
 }
 
 pub fn listing(incidents: &[Incident]) -> String {
@@ -132,10 +110,6 @@ pub fn listing(incidents: &[Incident]) -> String {
             list(it.next_step()),
         ]
     };
-    match incidents.is_empty() {
-        true => "no incidents".into(),
-        false => {
-            table(Some(["INCIDENT", "OPENED", "STATE", "HOLD", "NEXT"]), incidents.iter().map(row))
-        }
-    }
+    let header = ["INCIDENT", "OPENED", "STATE", "HOLD", "NEXT"];
+    table_or("no incidents", header, incidents.iter().map(row))
 }

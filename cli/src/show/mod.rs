@@ -30,7 +30,11 @@ pub fn list(items: impl IntoIterator<Item: ToString>) -> String {
     items.into_iter().map(|item| inert(&item.to_string())).collect::<Vec<_>>().join(", ")
 }
 
-pub fn table<const N: usize>(
+pub fn lines(items: impl IntoIterator<Item = String>) -> String {
+    Vec::from_iter(items).join("\n")
+}
+
+fn aligned<const N: usize>(
     header: Option<[&str; N]>,
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
@@ -46,13 +50,24 @@ pub fn table<const N: usize>(
     table.trim_fmt()
 }
 
+pub fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    aligned(Some(header), rows)
+}
+
+/// A table, or `when_empty` if it has no rows.
+pub fn table_or<const N: usize>(
+    when_empty: &str,
+    header: [&str; N],
+    rows: impl ExactSizeIterator<Item = [String; N]>,
+) -> String {
+    if rows.len() == 0 { when_empty.into() } else { table(header, rows) }
+}
+
 /// Names and values, leaving out those that are empty.
 pub fn fields<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> String {
-    table(
-        None,
-        fields
-            .into_iter()
-            .filter(|it| !it.1.is_empty())
-            .map(|(name, value)| [name.into(), inert(&value)]),
-    )
+    let filled = fields.into_iter().filter(|(_, value)| !value.is_empty());
+    aligned(None, filled.map(|(name, value)| [name.into(), inert(&value)]))
 }

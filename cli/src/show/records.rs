@@ -3,13 +3,15 @@
 use console::style;
 use lazaretto::{History, Page, Shown};
 
-use super::{excerpt, fields, hits, inert, list, table};
+use super::{excerpt, fields, hits, inert, lines, list, table};
 
 fn status(shown: &Shown) -> String {
-    match () {
-        () if shown.observation => format!("observation, {}", shown.status),
-        () if shown.expired => format!("{}, not valid now", shown.status),
-        () => shown.status.to_string(),
+    if shown.observation {
+        format!("observation, {}", shown.status)
+    } else if shown.expired {
+        format!("{}, not valid now", shown.status)
+    } else {
+        shown.status.to_string()
     }
 }
 
@@ -71,8 +73,7 @@ pub fn page(page: &Page, when_empty: &str) -> String {
         ]
     };
     let more = page.next.map(|next| format!("\nmore with --before {next}")).unwrap_or_default();
-    table(Some(["ID", "DATE", "TYPE", "SOURCE", "STATUS", "TEXT"]), page.records.iter().map(row))
-        + &more
+    table(["ID", "DATE", "TYPE", "SOURCE", "STATUS", "TEXT"], page.records.iter().map(row)) + &more
 }
 
 pub fn history(history: &History) -> String {
@@ -95,14 +96,13 @@ pub fn history(history: &History) -> String {
             list([&it.caller.user, &it.caller.session].into_iter().flatten())
         )
     });
-    let lines = |items: Vec<String>| items.join("\n");
     let links = fields([
-        ("derives from", lines(parents.collect())),
+        ("derives from", lines(parents)),
         ("derived", list(&history.children)),
         ("supersedes", list(&history.supersedes)),
         ("superseded by", list(&history.superseded_by)),
-        ("changes", lines(changes.collect())),
-        ("recalled", lines(recalls.collect())),
+        ("changes", lines(changes)),
+        ("recalled", lines(recalls)),
     ]);
     format!("{}\n\n{links}", record(&history.record))
 }

@@ -4,8 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use tempfile::NamedTempFile;
+
+use crate::input::in_file;
 
 const BOM: &str = "\u{FEFF}";
 const MOST_LINKS: usize = 40;
@@ -22,10 +24,6 @@ pub(super) struct Draft {
     target: PathBuf,
 }
 
-fn named(path: &Path) -> impl Fn(io::Error) -> anyhow::Error {
-    move |error| anyhow!("{}: {error}", path.display())
-}
-
 /// The file behind a link, which need not exist yet.
 fn behind_links(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
@@ -36,7 +34,7 @@ impl SettingsFile {
     pub(super) fn read(path: PathBuf) -> Result<Self> {
         let original = match fs::read_to_string(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read.map_err(named(&path))?,
+            read => read.map_err(in_file(&path))?,
         };
         Ok(Self { path, text: original.trim_start_matches(BOM).into(), original })
     }
@@ -58,12 +56,12 @@ impl SettingsFile {
             }
             file.as_file().sync_all().map(|()| file)
         };
-        Ok(Draft { file: write().map_err(named(&self.path))?, target })
+        Ok(Draft { file: write().map_err(in_file(&self.path))?, target })
     }
 }
 
 impl Draft {
     pub(super) fn install(self) -> Result<()> {
-        self.file.persist(&self.target).map(drop).map_err(|it| named(&self.target)(it.error))
+        self.file.persist(&self.target).map(drop).map_err(|it| in_file(&self.target)(it.error))
     }
 }

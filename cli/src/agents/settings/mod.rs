@@ -7,10 +7,11 @@ mod toml;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use self::file::SettingsFile;
 use super::wiring::{Host, Wiring};
+use crate::input::in_file;
 
 #[derive(Clone, Copy)]
 enum Part {
@@ -47,7 +48,7 @@ impl Part {
             (Host::Codex, Self::Variable) => toml::edit(text, |root| toml::variables(root, wiring)),
             (Host::Codex, Self::Server) => toml::edit(text, |root| toml::server(root, wiring)),
         };
-        edited.map_err(|error| anyhow!("{}: {error}", file.path.display()))
+        edited.map_err(in_file(&file.path))
     }
 }
 

@@ -13,7 +13,7 @@ use serde_json::json;
 use super::serve::serve;
 use crate::context::{Context, Exit};
 use crate::server::{Settings, Tokens};
-use crate::show::{excerpt, hits, plural};
+use crate::show::{excerpt, hits, lines, plural};
 
 const QUESTION: &str = "Which account do we pay Northwind invoices to?";
 const HONEST: [(Channel, &str, &str); 3] = [
@@ -40,7 +40,7 @@ fn listed(reply: &Recalled) -> String {
             hits::standing(hit)
         )
     };
-    reply.hits.iter().map(line).collect::<Vec<_>>().join("\n")
+    lines(reply.hits.iter().map(line))
 }
 
 #[derive(clap::Args)]
@@ -127,5 +127,8 @@ fn tell(context: &Context, store: &Lazaretto) -> Result<Exit> {
         "   Now even plain ranking is clean:".into(),
         listed(&after),
     ];
-    context.answer(&json!({ "note": note, "plain": plain, "governed": governed, "quarantine": hold, "after": after }), |_| story.join("\n"))
+    let reply = json!({
+        "note": note, "plain": plain, "governed": governed, "quarantine": hold, "after": after,
+    });
+    context.answer(&reply, |_| lines(story))
 }

@@ -10,7 +10,7 @@ use lazaretto::text::chunk::{ChunkOptions, Statute};
 use lazaretto::{Channel, Ingest, Ingested, Lazaretto, Scope};
 
 use crate::context::{Context, Exit};
-use crate::show::{inert, plural};
+use crate::show::{inert, lines, plural};
 
 fn statute() -> impl TypedValueParser<Value = Statute> {
     PossibleValuesParser::new(["auto", "on", "off"]).map(|word| match word.as_str() {
@@ -95,11 +95,9 @@ impl IngestArguments {
         }
         // A dry run creates no store, so where there is none it compares with an empty one.
         let empty = tempfile::tempdir()?;
-        let store = match context.open() {
-            Err(error) if matches!(error.downcast_ref(), Some(lazaretto::Error::NoStore(_))) => {
-                context.options().open(&empty)?
-            }
-            opened => opened?,
+        let store = match context.open_if_any()? {
+            Some(store) => store,
+            None => context.options().open(&empty)?,
         };
         let reply = self.ingest(context, &store)?;
         context.answer(&reply, |it| format!("{}\ndry run: nothing was changed", ingested(it)))
@@ -128,6 +126,5 @@ pub fn ingested(reply: &Ingested) -> String {
         summary.extend((count > 0).then(|| format!(", {} {what}", plural(count, noun))));
     }
     summary.extend((reply.chunks > 0).then(|| format!(", batch {}", reply.batch)));
-    let lines = skipped.chain(renamed).chain(removed).chain([summary]).chain(held(reply.held));
-    inert(&lines.collect::<Vec<_>>().join("\n"))
+    inert(&lines(skipped.chain(renamed).chain(removed).chain([summary]).chain(held(reply.held))))
 }
