@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::context::{Context, Exit};
 use crate::input::{in_file, text_or_stdin};
-use crate::show::{inert, plural, table, table_or};
+use crate::show::{inert, plural, table, table_or, tenant_flag};
 
 #[derive(Args)]
 pub struct Call {
@@ -34,7 +34,7 @@ fn receipts(names: &[String]) -> Result<Vec<ReceiptId>> {
     Ok(names.iter().map(|name| name.parse().or_else(|_| "r0".parse())).collect::<Result<_, _>>()?)
 }
 
-fn judged(reply: &Checked) -> String {
+fn judged(reply: &Checked, tenant: &str) -> String {
     let (decision, next) = match (reply.decision, reply.incident) {
         (Decision::Allow, _) => (style("allow").green(), String::new()),
         (Decision::Confirm, _) => (
@@ -43,7 +43,8 @@ fn judged(reply: &Checked) -> String {
         ),
         (Decision::Deny, id) => (
             style("deny").red(),
-            id.map(|id| format!("\nnext: lazaretto incident show {id}")).unwrap_or_default(),
+            id.map(|id| format!("\nnext: lazaretto incident show {id}{tenant}"))
+                .unwrap_or_default(),
         ),
     };
     let name = reply.check.map(|id| format!(" ({id})")).unwrap_or_default();
@@ -71,7 +72,8 @@ impl Call {
             Decision::Confirm => Exit::NeedsConfirmation,
             Decision::Deny => Exit::Denied,
         };
-        let exit = context.conclude(verdict, &reply, judged);
+        let exit =
+            context.conclude(verdict, &reply, |it| judged(it, &tenant_flag(&context.caller)));
         context.tidy_tables(&store);
         exit
     }

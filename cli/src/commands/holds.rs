@@ -6,7 +6,7 @@ use lazaretto::{Affected, BatchId, Hold, HoldId, Lazaretto, RecordId, Selector};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
-use crate::show::{excerpt, list, plural, table_or};
+use crate::show::{excerpt, list, plural, table_or, tenant_flag};
 
 /// Ids are added to the records that pass all the other selectors.
 #[derive(Args)]
@@ -100,18 +100,14 @@ impl Quarantine {
         let reply =
             store.quarantine(&context.caller, &selector, &self.reason.unwrap_or_default())?;
         context.answer(&reply, |it| {
-            let back = if it.reinstated.is_empty() {
-                String::new()
-            } else {
-                format!("back in use: {}\n", list(&it.reinstated))
-            };
-            format!(
-                "hold {} hides {}\n{back}to undo: lazaretto restore {}\nnext: lazaretto incident trace {} --propose",
-                it.hold,
-                counts(it.affected),
-                it.hold,
-                it.incident
-            )
+            let tenant = tenant_flag(&context.caller);
+            let mut lines = vec![format!("hold {} hides {}", it.hold, counts(it.affected))];
+            if !it.reinstated.is_empty() {
+                lines.push(format!("back in use: {}", list(&it.reinstated)));
+            }
+            lines.push(format!("to undo: lazaretto restore {}{tenant}", it.hold));
+            lines.push(format!("next: lazaretto incident trace {} --propose{tenant}", it.incident));
+            lines.join("\n")
         })?;
         context.tidy_tables(&store);
         Ok(Exit::Done)

@@ -12,7 +12,7 @@ use lazaretto::{Sensitivity, Status, Time};
 use crate::agents::shell;
 use crate::context::{Context, Exit};
 use crate::input::{self, not_a_flag, text_or_stdin};
-use crate::show::{list, plural};
+use crate::show::{list, plural, tenant_flag};
 
 fn json_object(text: &str) -> Result<Meta> {
     serde_json::from_str(text).map_err(|error| anyhow!("it must be a JSON object: {error}"))
@@ -92,7 +92,7 @@ pub struct Arguments {
     vector: Option<Vector>,
 }
 
-fn for_people(reply: &Remembered) -> String {
+fn for_people(reply: &Remembered, tenant: &str) -> String {
     let mut lines =
         vec![format!("{} is {}, with authority {}", reply.id, reply.status, reply.authority)];
     let details = [
@@ -108,7 +108,7 @@ fn for_people(reply: &Remembered) -> String {
             .map(|(name, values)| format!("{name}: {values}")),
     );
     if reply.status != Status::Active && reply.holds.is_empty() {
-        lines.push(format!("to put it into use: lazaretto approve {} --as NAME", reply.id));
+        lines.push(format!("to put it into use: lazaretto approve {} --as NAME{tenant}", reply.id));
     }
     lines.join("\n")
 }
@@ -149,7 +149,7 @@ impl Arguments {
             context.tidy(&store);
         }
         context.notes(&reply.notes);
-        context.answer(&reply, for_people)
+        context.answer(&reply, |it| for_people(it, &tenant_flag(&context.caller)))
     }
 }
 

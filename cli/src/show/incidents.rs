@@ -3,29 +3,24 @@
 use console::style;
 use lazaretto::{Incident, IncidentState, Plan, RecordId, Remedy, Step, Trial};
 
-use super::{excerpt, fields, lines, list, table_or};
+use super::{excerpt, fields, lines, list, table_or, tenant_flag};
 
 /// Records that are shown with their text. `--json` has them all.
 const SHOWN: usize = 20;
 
+fn command(incident: &Incident, step: &str, flags: &str) -> String {
+    format!("lazaretto incident {step} {}{flags}{}", incident.id, tenant_flag(&incident.caller))
+}
+
 pub fn next_command(incident: &Incident) -> Option<String> {
-    let flags = match (incident.next_step()?, &incident.plan) {
+    let step = incident.next_step()?;
+    let flags = match (step, &incident.plan) {
         ("trace", _) => " --propose".into(),
         ("approve", Some(plan)) => format!(" --digest {} --as NAME --apply", plan.digest),
         ("close", _) => " --as NAME --out receipt.json".into(),
         _ => String::new(),
     };
-    let tenant = incident
-        .caller
-        .tenant
-        .as_ref()
-        .map(|it| format!(" --tenant '{}'", it.replace('\'', r"'\''")));
-    Some(format!(
-        "lazaretto incident {} {}{flags}{}",
-        incident.next_step()?,
-        incident.id,
-        tenant.unwrap_or_default()
-    ))
+    Some(command(incident, step, &flags))
 }
 
 fn undo_command(incident: &Incident) -> Option<String> {
@@ -34,7 +29,7 @@ fn undo_command(incident: &Incident) -> Option<String> {
         IncidentState::Repaired | IncidentState::Attested if incident.plan.is_some() => "rollback",
         _ => return None,
     };
-    Some(format!("lazaretto incident {step} {}", incident.id))
+    Some(command(incident, step, ""))
 }
 
 fn step(step: &Step) -> String {

@@ -5,6 +5,7 @@ pub mod incidents;
 pub mod records;
 
 use comfy_table::{ContentArrangement, Table, presets};
+use lazaretto::Caller;
 
 /// Stored text may hold escape sequences and direction marks, which a terminal would obey.
 pub fn inert(text: &str) -> String {
@@ -20,6 +21,14 @@ pub fn excerpt(text: &str, width: usize) -> String {
     let start = &text[..text.floor_char_boundary(width * 16)];
     let line = inert(&start.split_whitespace().collect::<Vec<_>>().join(" "));
     console::truncate_str(&line, width, "…").into_owned()
+}
+
+/// Ends a suggested command, which would otherwise look in the default tenant.
+pub fn tenant_flag(caller: &Caller) -> String {
+    match &caller.tenant {
+        Some(name) => format!(" --tenant '{}'", name.replace('\'', r"'\''")),
+        None => String::new(),
+    }
 }
 
 pub fn plural(count: u64, noun: &str) -> String {
