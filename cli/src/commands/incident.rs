@@ -8,7 +8,7 @@ use lazaretto::replay::{self, Case};
 use lazaretto::{Freeze, Incident, IncidentId, IncidentState, Lazaretto, ModelSpec, ReceiptId};
 use lazaretto::{RecordId, Selector, Trial};
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::replay::Agents;
 use crate::context::{Context, Exit};
@@ -19,6 +19,40 @@ use crate::show::{incidents, inert, lines, list};
 pub enum Command {
     /// List incidents
     List,
+    #[command(flatten)]
+    Step(Step),
+    /// Find which of the recalled memories, alone or together, change what an agent does
+    Causes {
+        id: IncidentId,
+        /// What the user had asked
+        #[arg(long, value_name = "TEXT")]
+        request: String,
+        #[command(flatten)]
+        agents: Agents,
+    },
+    /// Verify a receipt, without a store
+    Verify {
+        file: PathBuf,
+        /// The public key that it must be signed with
+        #[arg(long, value_name = "HEX")]
+        key: Option<String>,
+    },
+    /// Print the public key of this tenant's receipts
+    Key,
+    /// Print a regression case made of the incident's suspects
+    Case { id: IncidentId },
+    /// Note that a cache, plan or file outside the store was made from some records
+    Register {
+        name: String,
+        /// A record that it was made from
+        #[arg(long = "from", value_name = "ID", required = true)]
+        records: Vec<RecordId>,
+    },
+}
+
+// The subcommands that answer with the incident as it then stands.
+#[derive(Subcommand)]
+pub enum Step {
     /// Print an incident, and its next step
     Show { id: IncidentId },
     /// Store the evidence of a denial, or open an incident on some records
@@ -36,15 +70,6 @@ pub enum Command {
         /// Have the engine propose a plan too
         #[arg(long)]
         propose: bool,
-    },
-    /// Find which of the recalled memories, alone or together, change what an agent does
-    Causes {
-        id: IncidentId,
-        /// What the user had asked
-        #[arg(long, value_name = "TEXT")]
-        request: String,
-        #[command(flatten)]
-        agents: Agents,
     },
     /// Propose a plan
     Propose {
@@ -87,24 +112,6 @@ pub enum Command {
         /// Write the receipt to this file
         #[arg(long, value_name = "FILE")]
         out: Option<PathBuf>,
-    },
-    /// Verify a receipt, without a store
-    Verify {
-        file: PathBuf,
-        /// The public key that it must be signed with
-        #[arg(long, value_name = "HEX")]
-        key: Option<String>,
-    },
-    /// Print the public key of this tenant's receipts
-    Key,
-    /// Print a regression case made of the incident's suspects
-    Case { id: IncidentId },
-    /// Note that a cache, plan or file outside the store was made from some records
-    Register {
-        name: String,
-        /// A record that it was made from
-        #[arg(long = "from", value_name = "ID", required = true)]
-        records: Vec<RecordId>,
     },
 }
 
@@ -156,7 +163,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 fn verify(context: &Context, file: &Path, key: Option<&str>) -> Result<Exit> {
     // The whole reply of `close` or `show` will do as well as the receipt in it.
-    let given: serde_json::Value = read_json(file)?;
+    let given: Value = read_json(file)?;
     let receipt = serde_json::from_value(given.get("receipt").unwrap_or(&given).clone());
     let receipt: lazaretto::Attestation =
         receipt.map_err(|error| anyhow!("{} is not a receipt: {error}", file.display()))?;
@@ -221,37 +228,44 @@ fn close(
     Ok(incident)
 }
 
-impl Command {
-    pub fn run(self, context: &Context) -> Result<Exit> {
-        if let Self::Verify { file, key } = &self {
-            return verify(context, file, key.as_deref());
-        }
-        let (store, validates) = (context.open()?, matches!(self, Self::Validate { .. }));
+fn trial(report: replay::Report) -> Trial {
+    let name = format!("case {} with {}", report.case_id, report.agent);
+    Trial { name, passed: report.passed, records: Vec::new() }
+}
+
+/// The incident, with what the next command needs of it at the top level too.
+fn with_shortcuts(incident: &Incident) -> Value {
+    let mut reply = json!(incident);
+    reply["incident"] = json!(incident.id);
+    reply["next"] = json!(incidents::next_command(incident));
+    if let Some(trace) = &incident.trace {
+        reply["records"] = json!(trace.records);
+        reply["unresolved"] = json!(trace.unresolved);
+    }
+    reply["digest"] = json!(incident.plan.as_ref().map(|plan| &plan.digest));
+    reply
+}
+
+impl Step {
+    fn take(self, context: &Context, store: &Lazaretto) -> Result<Incident> {
         let incidents = store.incidents(&context.caller);
-        let incident = match self {
+        Ok(match self {
             Self::Show { id } => incidents.show(id)?,
-            Self::Freeze(Freezing { id, records, receipt, model, harness, context }) => incidents
-                .freeze(
-                id,
-                &Freeze {
-                    records,
-                    receipt,
-                    model,
-                    harness,
-                    context: context.as_deref().map(read).transpose()?,
-                },
-            )?,
+            Self::Freeze(Freezing { id, records, receipt, model, harness, context: prompt }) => {
+                let context = prompt.as_deref().map(read).transpose()?;
+                incidents.freeze(id, &Freeze { records, receipt, model, harness, context })?
+            }
             Self::Quarantine { id, source } => {
                 incidents.quarantine(id, &Selector { source, ..Selector::default() })?
             }
-            Self::Trace { id, propose: false } => incidents.trace(id)?,
-            Self::Trace { id, propose: true } => {
-                incidents.trace(id).and_then(|_| incidents.draft(id, None))?
+            Self::Trace { id, propose } => {
+                let traced = incidents.trace(id)?;
+                if propose { incidents.draft(id, None)? } else { traced }
             }
             Self::Propose { id, plan: Some(plan), by } => {
                 incidents.propose(id, &by.unwrap_or_default(), read_json(&plan)?)?
             }
-            Self::Propose { id, by, .. } => incidents.draft(id, by.as_deref())?,
+            Self::Propose { id, plan: None, by } => incidents.draft(id, by.as_deref())?,
             Self::Approve(Approval { id, digest, by, break_glass, apply }) => {
                 let approved = incidents.approve(id, &digest, &by, break_glass)?;
                 if apply { incidents.apply(id, Some(&digest))? } else { approved }
@@ -260,59 +274,54 @@ impl Command {
             Self::Rollback { id } => incidents.rollback(id)?,
             Self::FalsePositive { id } => incidents.false_positive(id)?,
             Self::Validate { id, cases, agents } => {
-                let trial = |it: replay::Report| Trial {
-                    name: format!("case {} with {}", it.case_id, it.agent),
-                    passed: it.passed,
-                    records: Vec::new(),
-                };
-                incidents.validate(
-                    id,
-                    agents
-                        .replay(context, &cases, ModelSpec::None)?
-                        .into_iter()
-                        .map(trial)
-                        .collect(),
-                )?
+                let reports = agents.replay(context, &cases, ModelSpec::None)?;
+                incidents.validate(id, reports.into_iter().map(trial).collect())?
             }
-            Self::Close { id, by, out } => close(context, &store, id, by, out.as_deref())?,
-            other => return other.run_aside(context, &store),
-        };
-        let (mut reply, next) = (json!(incident), incidents::next_command(&incident));
-        (reply["incident"], reply["next"]) = (json!(incident.id), json!(next));
-        if let Some(trace) = &incident.trace {
-            (reply["records"], reply["unresolved"]) =
-                (json!(trace.records), json!(trace.unresolved));
-        }
-        reply["digest"] = json!(incident.plan.as_ref().map(|plan| &plan.digest));
+            Self::Close { id, by, out } => close(context, store, id, by, out.as_deref())?,
+        })
+    }
+
+    fn run(self, context: &Context) -> Result<Exit> {
+        let validates = matches!(self, Self::Validate { .. });
+        let store = context.open()?;
+        let incident = self.take(context, &store)?;
         let text_of = |id| {
             store.inspect(&context.caller, id).map_or("(forgotten)".into(), |it| it.record.text)
         };
         let verdict = Exit::denied_unless(!validates || incident.state == IncidentState::Attested);
-        context.conclude(verdict, &reply, |_| incidents::incident(&incident, &text_of))
+        context.conclude(verdict, &with_shortcuts(&incident), |_| {
+            incidents::incident(&incident, &text_of)
+        })
     }
+}
 
-    /// The subcommands that are no step.
-    fn run_aside(self, context: &Context, store: &Lazaretto) -> Result<Exit> {
-        let incidents = store.incidents(&context.caller);
+impl Command {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let caller = &context.caller;
         match self {
-            Self::Causes { id, request, agents } => causes(context, store, id, &request, &agents),
+            Self::List => {
+                let all = context.open()?.incidents(caller).list()?;
+                context.answer(&json!({ "incidents": all }), |_| incidents::listing(&all))
+            }
+            Self::Step(step) => step.run(context),
+            Self::Causes { id, request, agents } => {
+                causes(context, &context.open()?, id, &request, &agents)
+            }
+            Self::Verify { file, key } => verify(context, &file, key.as_deref()),
             Self::Key => {
-                let key = incidents.public_key()?;
+                let key = context.open()?.incidents(caller).public_key()?;
                 context.answer(&json!({ "public_key": key }), |_| key.clone())
             }
-            Self::Case { id } => context
-                .answer(&Case::of_incident(&incidents.show(id)?, store, &context.caller)?, |it| {
-                    format!("{:#}", json!(it))
-                }),
+            Self::Case { id } => {
+                let store = context.open()?;
+                let case = Case::of_incident(&store.incidents(caller).show(id)?, &store, caller)?;
+                context.answer(&case, |it| format!("{:#}", json!(it)))
+            }
             Self::Register { name, records } => {
-                incidents.register_object(&name, &records)?;
+                context.open()?.incidents(caller).register_object(&name, &records)?;
                 context.answer(&json!({ "records": records }), |_| {
                     format!("a trace of {} will name it", list(&records))
                 })
-            }
-            _ => {
-                let all = incidents.list()?;
-                context.answer(&json!({ "incidents": all }), |_| incidents::listing(&all))
             }
         }
     }
