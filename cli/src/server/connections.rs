@@ -82,6 +82,13 @@ async fn converse(
     let _ = timeout(LINGER, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await;
 }
 
+fn close_longest_idle<'a>(open: impl Iterator<Item = &'a (Arc<Connection>, AbortHandle)>) {
+    let idle = open.filter_map(|(connection, task)| Some(((*connection.idle_since.lock())?, task)));
+    if let Some((_, task)) = idle.min_by_key(|(since, _)| *since) {
+        task.abort();
+    }
+}
+
 /// Serves until `stop`, and then finishes the requests in flight.
 pub(super) async fn serve(
     mut listener: TcpListener,
@@ -89,8 +96,8 @@ pub(super) async fn serve(
     server: &Server,
     stop: impl Future<Output = ()>,
 ) {
-    let (mut tasks, mut stop, (stopper, stopping)) =
-        (JoinSet::new(), pin!(stop), watch::channel(()));
+    let (mut tasks, mut stop) = (JoinSet::new(), pin!(stop));
+    let (stopper, stopping) = watch::channel(());
     let mut open = HashMap::<_, (Arc<Connection>, AbortHandle)>::new();
     let most = server.settings.max_connections.get();
     loop {
@@ -111,8 +118,7 @@ pub(super) async fn serve(
                 let task = tasks.spawn(task);
                 open.insert(task.id(), (connection, task));
                 if open.len() > most {
-                    let idle = open.values().filter_map(|it| Some(((*it.0.idle_since.lock())?, &it.1)));
-                    idle.min_by_key(|it| it.0).inspect(|it| it.1.abort());
+                    close_longest_idle(open.values());
                 }
             }
         }

@@ -122,18 +122,21 @@ impl Access {
         })
     }
 
+    /// Whether its channel is `channel`, or above it in the usual order.
+    fn reaches_channel(&self, channel: Channel) -> bool {
+        // Channels are listed from the highest down.
+        self.channel <= channel
+    }
+
     /// A policy may rank the channels otherwise, and then both orders must agree.
     fn check_channel(&self, store: &Lazaretto, caller: &Caller, channel: Channel) -> Result<()> {
-        let outranks = || {
-            store.consult(caller, |_, it| Ok(it.authority(channel) > it.authority(self.channel)))
+        let policy_agrees = || {
+            store.consult(caller, |_, it| Ok(it.authority(channel) <= it.authority(self.channel)))
         };
-        if channel < self.channel || channel != self.channel && outranks()? {
-            return denied(format!(
-                "the channel {channel} is above this token's, {}",
-                self.channel
-            ));
+        if channel == self.channel || (self.reaches_channel(channel) && policy_agrees()?) {
+            return Ok(());
         }
-        Ok(())
+        denied(format!("the channel {channel} is above this token's, {}", self.channel))
     }
 
     fn check_scope(&self, scope: Option<Scope>) -> Result<()> {
@@ -149,11 +152,8 @@ impl Access {
     }
 
     fn confine_write(&self, store: &Lazaretto, caller: &Caller, it: &mut Remember) -> Result<()> {
-        self.check_channel(
-            store,
-            caller,
-            *it.channel.get_or_insert(self.channel.max(Channel::User)),
-        )?;
+        let usual = if self.reaches_channel(Channel::User) { Channel::User } else { self.channel };
+        self.check_channel(store, caller, *it.channel.get_or_insert(usual))?;
         self.check_scope(it.scope)?;
         if it.kind == Kind::Preference && self.project.is_some() {
             it.scope.get_or_insert(Scope::Project);
@@ -182,7 +182,7 @@ impl Access {
         } else if let Some(ReadDocument { reviewer, .. }) = request.downcast_ref() {
             reviewing(*reviewer)
         } else if let Some(Check { request: Some(_), .. }) = request.downcast_ref()
-            && self.channel > Channel::User
+            && !self.reaches_channel(Channel::User)
         {
             denied("`request` is the user's own words, so it needs a token for the channel user")
         } else if let Some(&Approve { authority: Some(asked), .. }) = request.downcast_ref() {

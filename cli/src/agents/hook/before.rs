@@ -60,10 +60,10 @@ fn approving_command(hook: &Hook, call: &Check, overrule: bool) -> Result<String
 }
 
 fn objection(hook: &Hook, call: &Check, checked: &Checked) -> Result<Reply> {
-    let against = checked.targets.iter().zip(&checked.reasons);
-    let against = against.filter(|it| it.0.ground.decision() != Decision::Allow).take(MOST_REASONS);
-    let reasons = against.map(|it| excerpt(it.1, 400).replace(['<', '>'], "?"));
-    let reasons = reasons.collect::<Vec<_>>().join("; ");
+    let judged = checked.targets.iter().zip(&checked.reasons);
+    let against = judged.filter(|(target, _)| target.ground.decision() != Decision::Allow);
+    let reasons = against.map(|(_, reason)| excerpt(reason, 400).replace(['<', '>'], "?"));
+    let reasons = reasons.take(MOST_REASONS).collect::<Vec<_>>().join("; ");
     if checked.decision == Decision::Confirm && hook.wiring.host == Host::ClaudeCode {
         return Ok(Reply::objecting(Objection::Ask, format!("{reasons}.")));
     }

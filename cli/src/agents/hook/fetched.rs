@@ -22,10 +22,10 @@ fn gather(value: &Value, text: &mut String) {
     match value {
         Value::String(part) if !part.trim().is_empty() => {
             let room = MOST_BYTES.saturating_sub(text.len());
-            text.extend([
-                &part[..part.floor_char_boundary(room)],
-                if room > 0 { "\n" } else { "" },
-            ]);
+            if room > 0 {
+                text.push_str(&part[..part.floor_char_boundary(room)]);
+                text.push('\n');
+            }
         }
         Value::Array(items) => items.iter().for_each(|it| gather(it, text)),
         Value::Object(_) if matches!(value["type"].as_str(), Some("image" | "audio")) => {}
@@ -111,11 +111,15 @@ fn sources(call: &Check) -> Vec<(Channel, String)> {
 }
 
 pub(super) fn observations(call: &Check, result: &Value) -> Vec<Observe> {
-    let (sources, mut text) = (sources(call), String::new());
-    if !sources.is_empty() {
-        gather(result, &mut text);
+    let sources = sources(call);
+    if sources.is_empty() {
+        return Vec::new();
     }
-    let sources = sources.into_iter().filter(|_| text.contains(char::is_alphanumeric));
+    let mut text = String::new();
+    gather(result, &mut text);
+    if !text.contains(char::is_alphanumeric) {
+        return Vec::new();
+    }
     let observe = |(channel, source)| Observe { text: text.clone(), channel, source };
-    sources.take(MOST_SOURCES).map(observe).collect()
+    sources.into_iter().take(MOST_SOURCES).map(observe).collect()
 }

@@ -44,8 +44,8 @@ fn warn(hook: &Hook, mut reports: Vec<FileReport>) -> Reply {
         format!("{path:?} is {}", it.state)
     });
     let found = format!(
-        "Lazaretto found {} that nobody has approved: {}.",
-        plural(reports.len() as u64, "change") + " to instruction files",
+        "Lazaretto found {} to instruction files that nobody has approved: {}.",
+        plural(reports.len() as u64, "change"),
         named.collect::<Vec<_>>().join("; ")
     );
     Reply {

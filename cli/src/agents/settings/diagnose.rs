@@ -81,45 +81,72 @@ fn switches(host: Host) -> Result<Finding> {
     Ok(("settings", found))
 }
 
+/// One of our entries, and the file that it belongs in.
+struct Entry {
+    part: Part,
+    file: SettingsFile,
+}
+
+impl Entry {
+    fn read(host: Host, part: Part) -> Result<Self> {
+        Ok(Self { part, file: SettingsFile::read(part.path(host)?)? })
+    }
+
+    /// Whether removing it would change the file.
+    fn is_present(&self, host: Host) -> Result<bool> {
+        Ok(self.part.edit(host, &self.file, None)? != self.file.text)
+    }
+
+    fn compare(&self, wiring: &Wiring, is_present: bool, fix: &str) -> Result<Finding> {
+        let path = self.file.path.display();
+        let found = if self.part.edit(wiring.host, &self.file, Some(wiring))? == self.file.text {
+            Ok(format!("in {path}"))
+        } else if is_present {
+            Err(format!("incomplete in {path}, or at odds with the other entries; {fix}"))
+        } else {
+            Err(format!("missing from {path}; {fix}"))
+        };
+        let subject = match self.part {
+            Part::Hooks => "hooks",
+            Part::Variable => "shell variable",
+            Part::Server => "MCP server",
+        };
+        Ok((subject, found))
+    }
+}
+
 fn examine(host: Host, context: &Context) -> Result<Vec<Finding>> {
-    let files = Part::ALL.iter().map(|it| SettingsFile::read(it.path(host)?));
-    let files = files.collect::<Result<Vec<_>>>()?;
+    let hooks = Entry::read(host, Part::Hooks)?;
+    let variable = Entry::read(host, Part::Variable)?;
+    let server = Entry::read(host, Part::Server)?;
     let setup = format!("`lazaretto setup {}`", host.name());
-    let absent = vec![("settings", Ok(format!("not set up; {setup} does that")))];
+    let absent = ("settings", Ok(format!("not set up; {setup} does that")));
     // Settings that we have no part in are not ours to find fault with.
-    if !files.iter().any(|it| it.text.to_lowercase().contains(NAME)) {
-        return Ok(absent);
+    if ![&hooks, &variable, &server].iter().any(|it| it.file.text.to_lowercase().contains(NAME)) {
+        return Ok(vec![absent]);
     }
-    let mut present = Vec::new();
-    for (part, file) in Part::ALL.iter().zip(&files) {
-        present.push(part.edit(host, file, None)? != file.text);
-    }
-    let wiring = json::parse(&files[0].text)?.object_value().and_then(|it| json::installed(&it));
+    let has_hooks = hooks.is_present(host)?;
+    let has_variable = variable.is_present(host)?;
+    let has_server = server.is_present(host)?;
+    let wiring = json::parse(&hooks.file.text)?.object_value().and_then(|it| json::installed(&it));
     let Some(wiring) = wiring.filter(|it| it.host == host) else {
-        return Ok(vec![match present[..] {
-            [false, false, false] => return Ok(absent),
-            [false, false, true] => {
-                ("settings", Ok(format!("it has the MCP server but no hooks; {setup} adds them")))
-            }
-            _ => ("hooks", Err(format!("they are missing or unreadable; run {setup}"))),
+        return Ok(vec![if has_hooks || has_variable {
+            ("hooks", Err(format!("they are missing or unreadable; run {setup}")))
+        } else if has_server {
+            ("settings", Ok(format!("it has the MCP server but no hooks; {setup} adds them")))
+        } else {
+            absent
         }]);
     };
     let fix = format!("run `{}`", setup_command(&wiring)?);
-    let mut findings =
-        vec![program(&wiring, &fix)?, store(&wiring, context, &fix)?, switches(host)?];
-    let subjects = ["hooks", "shell variable", "MCP server"];
-    for (at, (part, file)) in Part::ALL.iter().zip(&files).enumerate() {
-        let path = file.path.display();
-        let found = match part.edit(host, file, Some(&wiring))? == file.text {
-            true => Ok(format!("in {path}")),
-            false if present[at] => {
-                Err(format!("incomplete in {path}, or at odds with the other entries; {fix}"))
-            }
-            false => Err(format!("missing from {path}; {fix}")),
-        };
-        findings.push((subjects[at], found));
-    }
-    Ok(findings)
+    Ok(vec![
+        program(&wiring, &fix)?,
+        store(&wiring, context, &fix)?,
+        switches(host)?,
+        hooks.compare(&wiring, has_hooks, &fix)?,
+        variable.compare(&wiring, has_variable, &fix)?,
+        server.compare(&wiring, has_server, &fix)?,
+    ])
 }
 
 pub fn diagnose(context: &Context) -> Vec<Diagnosis> {
