@@ -84,8 +84,18 @@ impl Client {
         }
     }
 
+    /// Posts JSON, and returns the body of a success. A redirect that is handed back is an error.
+    pub fn post(&self, url: &str, json: &Value) -> Result<Body, Error> {
+        let request = Request::builder().method("POST").header("content-type", "application/json");
+        let response = self.send(request, url, json.to_string().as_str())?;
+        if !response.status().is_success() {
+            return Err(self.refusal(url, response));
+        }
+        Ok(response.into_body())
+    }
+
     /// The error for a response that is not a success, with the server's own explanation.
-    pub fn refusal(&self, url: &str, response: Response<Body>) -> Error {
+    fn refusal(&self, url: &str, response: Response<Body>) -> Error {
         let status = response.status();
         let mut body = Vec::new();
         // The status is worth reporting even if the explanation breaks off.
@@ -110,14 +120,8 @@ impl Client {
 
 /// Posts JSON to an endpoint, with `key` as a bearer token. A reply that is not JSON is `null`.
 pub fn post_json(url: &str, key: Option<String>, body: &Value) -> Result<Value, Error> {
-    let client = Client::new(key, Redirects::Return);
-    let request = Request::post(url).header("content-type", "application/json");
-    let mut response = client.send(request, url, body.to_string().as_str())?;
-    if !response.status().is_success() {
-        return Err(client.refusal(url, response));
-    }
-    let bytes =
-        response.body_mut().read_to_vec().map_err(|cause| Error::unreachable(url, cause))?;
+    let mut reply = Client::new(key, Redirects::Return).post(url, body)?;
+    let bytes = reply.read_to_vec().map_err(|cause| Error::unreachable(url, cause))?;
     Ok(serde_json::from_slice(&bytes).unwrap_or_default())
 }
 

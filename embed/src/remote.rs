@@ -2,7 +2,6 @@
 
 use serde::Deserialize;
 use serde_json::json;
-use ureq::http::Request;
 
 use crate::http::{Client, Redirects};
 use crate::{BadReply, Embedder, Error, Role, clip, setting, to_unit_length};
@@ -94,14 +93,10 @@ impl Endpoint {
     }
 
     fn post(&self, texts: &[&str]) -> Result<Vec<u8>, Error> {
-        let request = Request::builder().method("POST").header("content-type", "application/json");
-        let body = json!({ "model": self.model, "input": texts, "encoding_format": "float" });
-        let response = self.client.send(request, &self.url, body.to_string().as_str())?;
-        if !response.status().is_success() {
-            return Err(self.client.refusal(&self.url, response));
-        }
-        let body = response.into_body().into_with_config().limit(MAX_REPLY_BYTES);
-        body.read_to_vec().map_err(|cause| Error::unreachable(&self.url, cause))
+        let request = json!({ "model": self.model, "input": texts, "encoding_format": "float" });
+        let reply = self.client.post(&self.url, &request)?.into_with_config();
+        let bytes = reply.limit(MAX_REPLY_BYTES).read_to_vec();
+        bytes.map_err(|cause| Error::unreachable(&self.url, cause))
     }
 }
 
