@@ -62,10 +62,11 @@ def in_use(written: Remembered) -> Remembered:
 
 def erase(memory: Memory, ids: Sequence[str]) -> bool:
     """Forgets the records, unless others derive from them and would go too. Says whether it did."""
-    if ids and memory.preview(ids).derived:
+    if not ids:
+        return True
+    if memory.preview(ids).derived:
         return False
-    if ids:
-        memory.forget(ids)
+    memory.forget(ids)
     return True
 
 

@@ -63,12 +63,14 @@ class LazarettoMemoryTool(BetaAbstractMemoryTool):
     def view(self, command: beta.BetaMemoryTool20250818ViewCommand) -> str:
         path = checked(command.path)
         found = self._files.under(path)
-        if path == ROOT or found and path not in found:
+        is_folder = path == ROOT or (bool(found) and path not in found)
+        if is_folder:
             return _listing(path, {name: len(it.text.encode()) for name, it in found.items()})
         lines = self._files.read(path).text.split("\n")
-        if len(command.view_range or [1, -1]) != 2:
+        view_range = command.view_range or [1, -1]
+        if len(view_range) != 2:
             raise ToolError("view_range takes a first line and a last one, or -1 for the end.")
-        first, last = command.view_range or [1, -1]
+        first, last = view_range
         numbered = _numbered(lines, first, len(lines) if last == -1 else last)
         return f"Here's the content of {path} with line numbers:\n{numbered}"
 

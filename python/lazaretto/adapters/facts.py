@@ -34,8 +34,10 @@ def remember_facts(memory: Memory, turns: Sequence[Turn], extractor: Extractor) 
     An extractor is usually a model, so it has no say in a fact's authority or parents. A fact that
     screening blocks is logged and left out.
     """
+    if not turns:
+        return []
     written, parents = [], [turn.id for turn in turns]
-    for key, text in list(extractor(turns)) if turns else ():
+    for key, text in list(extractor(turns)):
         try:
             written.append(
                 memory.remember(text, key=key, channel="agent", source=SOURCE, derived_from=parents)

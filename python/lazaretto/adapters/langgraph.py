@@ -89,7 +89,10 @@ class LazarettoStore(BaseStore):
         for op, text in zip(puts.values(), texts, strict=True):
             tag = self._tag("item", op.namespace, op.key)
             with locked(self.memory, tag):
-                self._delete(tag) if op.value is None else self._put(tag, op, text)
+                if op.value is None:
+                    self._delete(tag)
+                else:
+                    self._put(tag, op, text)
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
@@ -173,6 +176,7 @@ class LazarettoStore(BaseStore):
         """All that a model could be shown of an item, to be screened and searched."""
         if op.value is None:
             return ""
+        # What is not JSON must fail now, before any put of its batch is stored.
         json.dumps(dict(op.value))
         name = " ".join([*op.namespace, op.key])
         text = encodable("\n".join([*_matching.lines(dict(op.value)), f"({name})"]))
