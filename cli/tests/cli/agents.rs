@@ -21,9 +21,7 @@ fn finish(command: &mut Command, input: &[u8]) -> Outcome {
     let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = piped.spawn().unwrap();
     let _ = child.stdin.take().unwrap().write_all(input);
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    Outcome { code: output.status.code().unwrap(), stdout, stderr }
+    child.wait_with_output().unwrap().into()
 }
 
 impl Machine {

@@ -1,5 +1,5 @@
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
@@ -12,6 +12,13 @@ pub struct Outcome {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl From<Output> for Outcome {
+    fn from(Output { status, stdout, stderr }: Output) -> Self {
+        let [stdout, stderr] = [stdout, stderr].map(|it| String::from_utf8(it).unwrap());
+        Self { code: status.code().unwrap(), stdout, stderr }
+    }
 }
 
 impl Shell {
@@ -47,10 +54,7 @@ impl Shell {
     }
 
     pub fn run(&self, arguments: &[&str]) -> Outcome {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-        Outcome { code: output.status.code().unwrap(), stdout, stderr }
+        self.command(arguments).output().unwrap().into()
     }
 
     /// The reply of a command that must succeed.
