@@ -9,9 +9,9 @@ use lazaretto::{Check, Checked, Consent, Decision, Duration, EventId, Grant, Han
 use lazaretto::{ReceiptId, Scanned, Scope};
 use serde_json::{Value, json};
 
-use super::remember::text_or_stdin;
 use crate::context::{Context, Exit};
-use crate::show::{inert, plural, table};
+use crate::input::{in_file, text_or_stdin};
+use crate::show::{inert, plural, table, table_or, tenant_flag};
 
 #[derive(Args)]
 pub struct Call {
@@ -34,7 +34,7 @@ fn receipts(names: &[String]) -> Result<Vec<ReceiptId>> {
     Ok(names.iter().map(|name| name.parse().or_else(|_| "r0".parse())).collect::<Result<_, _>>()?)
 }
 
-fn judged(reply: &Checked) -> String {
+fn judged(reply: &Checked, tenant: &str) -> String {
     let (decision, next) = match (reply.decision, reply.incident) {
         (Decision::Allow, _) => (style("allow").green(), String::new()),
         (Decision::Confirm, _) => (
@@ -43,7 +43,8 @@ fn judged(reply: &Checked) -> String {
         ),
         (Decision::Deny, id) => (
             style("deny").red(),
-            id.map(|id| format!("\nnext: lazaretto incident show {id}")).unwrap_or_default(),
+            id.map(|id| format!("\nnext: lazaretto incident show {id}{tenant}"))
+                .unwrap_or_default(),
         ),
     };
     let name = reply.check.map(|id| format!(" ({id})")).unwrap_or_default();
@@ -66,14 +67,15 @@ impl Call {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let (check, store) = (self.request()?, context.open_or_create()?);
         let reply = store.guard(&context.caller).check(&check)?;
-        // The status must carry the decision even if nobody reads the reply.
-        let _ = context.answer(&reply, judged);
-        context.tidy_tables(&store);
-        Ok(match reply.decision {
+        let verdict = match reply.decision {
             Decision::Allow => Exit::Done,
             Decision::Confirm => Exit::NeedsConfirmation,
             Decision::Deny => Exit::Denied,
-        })
+        };
+        let exit =
+            context.conclude(verdict, &reply, |it| judged(it, &tenant_flag(&context.caller)));
+        context.tidy_tables(&store);
+        exit
     }
 }
 
@@ -87,9 +89,8 @@ fn answer_grants(context: &Context, grants: &[Grant]) -> Result<Exit> {
             it.expires.to_string(),
         ]
     };
-    context.answer(&json!({ "grants": grants }), |_| match grants.is_empty() {
-        true => "no grants".into(),
-        false => table(Some(["GRANT", "TOOL", "SCOPE", "BY", "EXPIRES"]), grants.iter().map(row)),
+    context.answer(&json!({ "grants": grants }), |_| {
+        table_or("no grants", ["GRANT", "TOOL", "SCOPE", "BY", "EXPIRES"], grants.iter().map(row))
     })
 }
 
@@ -115,13 +116,8 @@ impl Confirm {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let consent =
             Consent { by: self.by, ttl: self.ttl, scope: self.scope, overrule: self.overrule };
-        answer_grants(
-            context,
-            &context
-                .open_or_create()?
-                .guard(&context.caller)
-                .confirm(&self.call.request()?, &consent)?,
-        )
+        let (call, store) = (self.call.request()?, context.open_or_create()?);
+        answer_grants(context, &store.guard(&context.caller).confirm(&call, &consent)?)
     }
 }
 
@@ -179,8 +175,7 @@ fn scanned(reply: &Scanned) -> String {
     match reply.findings.len() {
         0 => "nothing found".into(),
         count => {
-            let rows =
-                table(Some(["LINE", "KIND", "NAME", "ACTION"]), reply.findings.iter().map(row));
+            let rows = table(["LINE", "KIND", "NAME", "ACTION"], reply.findings.iter().map(row));
             format!("{rows}\n{}: {}", plural(count as u64, "finding"), reply.action)
         }
     }
@@ -193,7 +188,7 @@ impl Scan {
         match self.file.as_ref().filter(|it| it.as_os_str() != "-") {
             Some(path) => std::fs::File::open(path)
                 .and_then(|it| it.take(limit).read_to_end(&mut bytes))
-                .map_err(|it| anyhow!("{}: {it}", path.display()))?,
+                .map_err(in_file(path))?,
             None => std::io::stdin().take(limit).read_to_end(&mut bytes)?,
         };
         Ok(String::from_utf8_lossy(&bytes).into_owned())
@@ -207,10 +202,9 @@ impl Scan {
             Some(store) => store.guard(&context.caller).scan(&text, &receipts(&self.receipts)?)?,
             None => lazaretto::scan(&Policy::default(), &text)?,
         };
-        let _ = context.answer(&reply, |it| {
+        context.conclude(Exit::denied_unless(reply.action == Handling::Pass), &reply, |it| {
             if self.redact { inert(it.text.as_deref().unwrap_or_default()) } else { scanned(it) }
-        });
-        Ok(if reply.action == Handling::Pass { Exit::Done } else { Exit::Denied })
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use lazaretto::{Affected, BatchId, Hold, HoldId, Lazaretto, RecordId, Selector};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
-use crate::show::{excerpt, list, plural, table};
+use crate::show::{excerpt, list, plural, table_or, tenant_flag};
 
 /// Ids are added to the records that pass all the other selectors.
 #[derive(Args)]
@@ -42,31 +42,36 @@ fn counts(affected: Affected) -> String {
     format!("{} directly and {} derived", plural(affected.direct, "record"), affected.derived)
 }
 
+/// A file's source is its full path, but people name it from where they stand.
+fn stored_source(context: &Context, store: &Lazaretto, source: String) -> Result<String> {
+    if source.contains("://") {
+        return Ok(source);
+    }
+    let Ok(path) = dunce::canonicalize(&source).or_else(|_| std::path::absolute(&source)) else {
+        return Ok(source);
+    };
+    let is_known = |source: &str| -> Result<bool> {
+        Ok(store.preview(&context.caller, &Selector::source(source))? != Affected::default())
+    };
+    let full = path.to_string_lossy();
+    let full_is_known = is_known(&full)?;
+    let may_be_meant = full_is_known || path.is_dir();
+    if !may_be_meant || is_known(&source)? {
+        return Ok(source);
+    }
+    ensure!(
+        full_is_known,
+        "{source} is a folder, and each file in it is a source of its own; \
+         name a file, or the --batch of the ingest, which `show ID` gives"
+    );
+    Ok(full.into())
+}
+
 impl Selectors {
     fn resolve(self, context: &Context, store: &Lazaretto) -> Result<Selector> {
         let Self { ids, source, batch, written_in, matching, risk, subject, .. } = self;
-        let mut selector = Selector { ids, source, batch, written_in, matching, risk, subject };
-        // A file's source is its full path, but people name it from where they stand.
-        if let Some(source) = selector.source.clone().filter(|it| !it.contains("://"))
-            && let Ok(path) = dunce::canonicalize(&source).or_else(|_| std::path::absolute(&source))
-        {
-            let is_known = |source: &str| {
-                store
-                    .preview(&context.caller, &Selector::source(source))
-                    .map(|it| it != Affected::default())
-            };
-            let (is_folder, path) = (path.is_dir(), path.to_string_lossy());
-            let path_is_known = is_known(&path)?;
-            if (path_is_known || is_folder) && !is_known(&source)? {
-                ensure!(
-                    path_is_known,
-                    "{source} is a folder, and each file in it is a source of its own; \
-                     name a file, or the --batch of the ingest, which `show ID` gives"
-                );
-                selector.source = Some(path.into());
-            }
-        }
-        Ok(selector)
+        let source = source.map(|it| stored_source(context, store, it)).transpose()?;
+        Ok(Selector { ids, source, batch, written_in, matching, risk, subject })
     }
 }
 
@@ -95,18 +100,14 @@ impl Quarantine {
         let reply =
             store.quarantine(&context.caller, &selector, &self.reason.unwrap_or_default())?;
         context.answer(&reply, |it| {
-            let back = if it.reinstated.is_empty() {
-                String::new()
-            } else {
-                format!("back in use: {}\n", list(&it.reinstated))
-            };
-            format!(
-                "hold {} hides {}\n{back}to undo: lazaretto restore {}\nnext: lazaretto incident trace {} --propose",
-                it.hold,
-                counts(it.affected),
-                it.hold,
-                it.incident
-            )
+            let tenant = tenant_flag(&context.caller);
+            let mut lines = vec![format!("hold {} hides {}", it.hold, counts(it.affected))];
+            if !it.reinstated.is_empty() {
+                lines.push(format!("back in use: {}", list(&it.reinstated)));
+            }
+            lines.push(format!("to undo: lazaretto restore {}{tenant}", it.hold));
+            lines.push(format!("next: lazaretto incident trace {} --propose{tenant}", it.incident));
+            lines.join("\n")
         })?;
         context.tidy_tables(&store);
         Ok(Exit::Done)
@@ -147,9 +148,8 @@ pub fn list_holds(context: &Context) -> Result<Exit> {
             excerpt(&it.reason, 60),
         ]
     };
-    context.answer(&json!({ "holds": holds }), |_| match holds.is_empty() {
-        true => "no holds".into(),
-        false => table(Some(["HOLD", "DATE", "COVERS", "HID", "REASON"]), holds.iter().map(row)),
+    context.answer(&json!({ "holds": holds }), |_| {
+        table_or("no holds", ["HOLD", "DATE", "COVERS", "HID", "REASON"], holds.iter().map(row))
     })
 }
 
