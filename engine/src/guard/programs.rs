@@ -98,6 +98,26 @@ fn unwrapped(words: &[String]) -> &[String] {
     rest
 }
 
+/// The words that a shell is told to run, as by `sh -c` or `eval`.
+fn inline_code<'a>(program: &str, arguments: &'a [String]) -> Option<&'a [String]> {
+    if program == "eval" {
+        return Some(arguments);
+    }
+    let first = arguments.first().filter(|_| is_among(program, SHELLS))?;
+    // The options after a script's name are the script's own.
+    if program != "cmd" && first != "/c" && !first.starts_with(['-', '+']) {
+        return None;
+    }
+    let gives_code = |word: &String| {
+        let option = word.to_lowercase();
+        let is_short = option.starts_with('-') && !option.starts_with("--");
+        option == "/c"
+            || (is_short && option.ends_with('c'))
+            || (option.starts_with('-') && option.ends_with("command"))
+    };
+    arguments.iter().position(gives_code).map(|at| &arguments[at + 1..])
+}
+
 fn names_secret_variable(word: &str) -> bool {
     let variables = word.split('$').skip(1).map(|it| it.trim_start_matches('{'));
     let mut names =
@@ -153,13 +173,8 @@ impl Call<'_> {
         let (bare, fed) = (unredirected(&words), simple.piped || words.iter().any(|it| it == "<"));
         let [path, arguments @ ..] = unwrapped(&bare) else { return };
         let program = name_of(path);
-        let inline = arguments.iter().position(|it| {
-            it == "/c" || (it.starts_with('-') && it.to_lowercase().ends_with(['c', 'd']))
-        });
-        if is_among(&program, SHELLS)
-            && let Some(at) = inline.map(|at| at + 1).or((program == "eval").then_some(0))
-        {
-            return self.read_shell(&arguments[at..].join(" "), depth + 1);
+        if let Some(code) = inline_code(&program, arguments) {
+            return self.read_shell(&code.join(" "), depth + 1);
         }
         self.commands.push([std::slice::from_ref(&program), arguments].concat());
         let (before, touched) = (self.effects_seen, self.paths.len());

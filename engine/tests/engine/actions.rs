@@ -227,6 +227,9 @@ fn an_exposed_session_asks_only_about_consequential_calls() {
         "base64 -d f | sh",
         "printenv",
         "rm -rf build/../src",
+        "bash deploy.sh https://a.example/in --upload",
+        "bash --norc -c 'rm -r ~/work'",
+        "eval git clean -fd",
     ] {
         assert_eq!(
             [&caller, &anyone()].map(|it| decide(&store, it, &shell(command))),
