@@ -29,7 +29,8 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
 fn erase(txn: &mut Txn, subject: &Subject) -> Result<()> {
     journal::forget_subject(txn, subject.caller, subject.name)?;
     grants::drop_where(txn, subject.caller.tenant_name(), |grant| {
-        subject.is(&grant.caller) || grant.by == subject.name
+        let gave_it = grant.by == subject.name && subject.caller.reaches(&grant.caller);
+        subject.is(&grant.caller) || gave_it
     })?;
     subject.leave_records(txn)?;
     let own_files = baselines::forget_subject(txn, subject)?;

@@ -291,9 +291,14 @@ fn erasing_a_user_stays_within_the_callers_reach() {
         site.write(&zed, format!("I keep {word}."));
         let file = site.file(&format!("{tenant}-{project}.md"), &format!("Feed the {word}."));
         site.store.instruction_files(&zed).approve(&file, None, "zed").unwrap();
+        let mail = Check::new("send_mail", json!({ "to": "pilot@port.example" }));
+        let consent = Consent { by: "zed".into(), ..Consent::default() };
+        site.store.guard(&zed).confirm(&mail, &consent).unwrap();
     }
     site.erases(&Caller { project: Some("a".into()), ..anyone() }, subject("zed"), &[b"wyverns"]);
     let kept =
         [&b"I keep kelpies"[..], b"Feed the kelpies", b"I keep selkies", b"Feed the selkies"];
     assert_eq!(site.holds(&kept).len(), kept.len());
+    let grants = |tenant, project| site.store.guard(&within(tenant, project)).grants().unwrap();
+    assert_eq!(places.map(|(tenant, project, _)| grants(tenant, project).len()), [0, 1, 1]);
 }
