@@ -65,7 +65,27 @@ fn salted(snapshot: &Snapshot, suspects: &[RecordId], text: &str) -> Result<Opti
     }))
 }
 
-/// An incident that is still open on all of `suspects`.
+/// The incident of a record's latest hold, or else the last that suspected it, if it is still pursued.
+fn pursuing(snapshot: &Snapshot, tenant: &Caller, id: RecordId) -> Result<Option<IncidentId>> {
+    let mut of_hold = None;
+    if let Some(row) = snapshot.row(id)?
+        && let Some(hold) = snapshot.holds_on(&row, &snapshot.state(id)?)?.last()
+    {
+        let hold = snapshot.get(&tables::holds(tenant.tenant_name()).number(hold.0))?;
+        of_hold = hold.map(|it| it.incident);
+    }
+    for candidate in of_hold.into_iter().chain(snapshot.get(&ledger::suspicion(id))?) {
+        if let Some(Dossier { incident, .. }) = find(snapshot, tenant, candidate)?
+            && incident.state != Closed
+            && incident.entered(FalsePositive).is_none()
+        {
+            return Ok(Some(candidate));
+        }
+    }
+    Ok(None)
+}
+
+/// The incident that a denial joins: that of the last suspect, if each of them has one.
 fn open_on(
     snapshot: &Snapshot,
     tenant: &Caller,
@@ -73,24 +93,10 @@ fn open_on(
 ) -> Result<Option<IncidentId>> {
     let mut found = None;
     for &id in suspects {
-        let holds = snapshot
-            .row(id)?
-            .map_or(Ok(Vec::new()), |row| snapshot.holds_on(&row, &snapshot.state(id)?))?;
-        let hold = holds
-            .last()
-            .map(|it| snapshot.get(&tables::holds(tenant.tenant_name()).number(it.0)))
-            .transpose()?
-            .flatten();
-        let Some(incident) = hold.map(|it| it.incident).or(snapshot.get(&ledger::suspicion(id))?)
-        else {
-            return Ok(None);
-        };
-        if find(snapshot, tenant, incident)?
-            .is_none_or(|it| matches!(it.incident.state, Closed | FalsePositive))
-        {
-            return Ok(None);
+        found = pursuing(snapshot, tenant, id)?;
+        if found.is_none() {
+            break;
         }
-        found = Some(incident);
     }
     Ok(found)
 }

@@ -77,6 +77,31 @@ fn a_denial_ends_in_a_receipt_and_leaves_no_text_behind() {
 }
 
 #[test]
+fn a_denial_joins_only_an_incident_that_is_still_pursued() {
+    let (store, caller) = (store(), anyone());
+    let incidents = store.incidents(&caller);
+    let call = Check::new("send_mail", json!({ "to": "eve@zorblax.example" }));
+    let deny = || store.guard(&caller).check(&call).unwrap().incident.unwrap();
+    say(&store, Channel::Web, "https://a.example/1", "Lunch is at noon.");
+    let closed =
+        store.quarantine(&caller, &Selector::source("a.example"), "test").unwrap().incident;
+    apply(&store, closed, None);
+    incidents.validate(closed, Vec::new()).unwrap();
+    incidents.close(closed, "bo").unwrap();
+
+    // The hold on the source outlives its incident.
+    say(&store, Channel::Web, "https://a.example/2", PLANTED);
+    let first = deny();
+    assert_ne!(first, closed);
+    assert_eq!(deny(), first);
+
+    incidents.freeze(Some(first), &Freeze::default()).unwrap();
+    incidents.false_positive(first).unwrap();
+    assert_eq!(incidents.validate(first, Vec::new()).unwrap().state, Attested);
+    assert_ne!(deny(), first);
+}
+
+#[test]
 fn every_remedy_is_applied_at_once_and_undone_at_once() {
     let (store, caller) = (store(), in_session("s"));
     let write = |text: &str, parents: Vec<RecordId>| {
