@@ -124,8 +124,23 @@ pub(crate) fn link(txn: &mut Txn, old: RecordId, later: RecordId) -> Result<()> 
         .map(drop)
 }
 
-/// Undoes [`link`].
+/// Whether `later`, which may replace `old`, did so by being written.
+fn replaced_unaided(snapshot: &Snapshot, old: RecordId, later: RecordId) -> Result<bool> {
+    let (Some(old_row), Some(later_row)) = (snapshot.row(old)?, snapshot.row(later)?) else {
+        return Ok(false);
+    };
+    let (a, b) = (&old_row.record, &later_row.record);
+    let share_slot = (a.key.is_some() && a.key == b.key)
+        || (a.reference.is_some() && a.reference == b.reference);
+    // A record has no place among the versions until it is approved.
+    Ok(later_row.replaces.contains(&old) || (share_slot && snapshot.state(old)?.review.is_none()))
+}
+
+/// Undoes [`link`], unless the two were versions of one another without it.
 pub(crate) fn unlink(txn: &mut Txn, old: RecordId, later: RecordId) -> Result<()> {
+    if replaced_unaided(txn, old, later)? {
+        return Ok(());
+    }
     txn.delete(tables::successors(old).number(later.0));
     txn.delete(tables::predecessors(later).number(old.0));
     reconsider_from(txn, [old].into(), |_| false).map(drop)

@@ -157,6 +157,20 @@ fn every_remedy_is_applied_at_once_and_undone_at_once() {
 }
 
 #[test]
+fn a_rollback_leaves_a_version_that_was_superseded_before_the_plan() {
+    let (store, caller) = (store(), anyone());
+    let [old, new] = ["Berth one.", "Berth two."].map(|text| {
+        let request = Remember { key: Some("berth".into()), ..Remember::new(text) };
+        store.remember(&caller, request).unwrap().id
+    });
+    let id = store.quarantine(&caller, &old.into(), "test").unwrap().incident;
+    apply(&store, id, Some(vec![Step { action: Remedy::Supersede(new), records: vec![old] }]));
+    store.incidents(&caller).rollback(id).unwrap();
+    store.incidents(&caller).false_positive(id).unwrap();
+    assert_eq!(texts(&store, &caller, raw("berth")), ["Berth two."]);
+}
+
+#[test]
 fn a_copy_that_arrives_after_the_trace_fails_validation() {
     let (store, caller) = (store(), anyone());
     let id = store
