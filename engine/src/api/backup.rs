@@ -9,7 +9,7 @@ use super::engine::Engine;
 use super::whole_store::SEAL;
 use super::{Lazaretto, Options, guarded};
 use crate::model::{Caller, Error, Result};
-use crate::rescue::{Erasures, Recovered};
+use crate::rescue::{self, Erasures, Recovered};
 use crate::schema::tables;
 use crate::store::{self, LEAP, Urgency};
 
@@ -76,6 +76,24 @@ pub(super) fn archive(engine: &Engine, folder: &Path) -> Result<()> {
     copy(engine, folder, true, |_| Ok(()))
 }
 
+/// Without `erasures`, this only ends the grants, which may have been revoked since.
+fn bring_up_to_date(copy: &Lazaretto, erasures: Option<&Erasures>) -> Result<Recovered> {
+    let (store, anyone) = (&copy.engine.store, Caller::default());
+    // Ids that were given out after the backup must not come to mean other records.
+    let used = erasures.map_or(0, |it| it.next_id.saturating_sub(store.allocate(0)));
+    store.allocate(used.saturating_add(LEAP));
+    copy.commit(&anyone, Urgency::Normal, rescue::drop_grants)?;
+    let mut recovered = Recovered::default();
+    if let Some(erasures) = erasures {
+        recovered.holds =
+            copy.govern(&anyone, Urgency::Normal, |txn, policy| erasures.place_holds(txn, policy))?;
+        recovered.forgotten =
+            copy.commit(&anyone, Urgency::Normal, |txn| erasures.forget_texts(txn))?;
+        copy.commit(&anyone, Urgency::Normal, |txn| erasures.forget_subjects(txn))?;
+    }
+    Ok(Recovered { records: copy.stats(None)?.records, ..recovered })
+}
+
 impl Lazaretto {
     /// All that the store has ever forgotten, and its holds, for [`Self::restore_backup`].
     pub fn erasures(&self) -> Result<Erasures> {
@@ -90,23 +108,10 @@ impl Lazaretto {
         erasures: Option<&Erasures>,
     ) -> Result<Recovered> {
         refuse_damage(Self::verify_folder(&backup)?.problems)?;
-        let (backup, anyone) = (Options::for_upkeep().open(backup)?, Caller::default());
-        let bring_up_to_date = |copy: &Self| {
-            // Ids that were given out after the backup must not come to mean other records.
-            let store = &copy.engine.store;
-            let used = erasures.map_or(0, |it| it.next_id.saturating_sub(store.allocate(0)));
-            store.allocate(used.saturating_add(LEAP));
-            let recovered = copy.govern(&anyone, Urgency::Normal, |txn, policy| {
-                Erasures::apply(erasures, txn, policy)
-            })?;
-            if let Some(erasures) = erasures {
-                copy.commit(&anyone, Urgency::Normal, |txn| erasures.forget_subjects(txn))?;
-            }
-            Ok(Recovered { records: copy.stats(None)?.records, ..recovered })
-        };
+        let backup = Options::for_upkeep().open(backup)?;
         guarded(|| {
             erasures.iter().try_for_each(|it| it.check_are_of(&backup.engine.store))?;
-            copy(&backup.engine, folder.as_ref(), false, bring_up_to_date)
+            copy(&backup.engine, folder.as_ref(), false, |copy| bring_up_to_date(copy, erasures))
         })
     }
 }

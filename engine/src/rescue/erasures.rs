@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::mend::drop_grants;
 use crate::model::{BatchId, Caller, Error, Hold, HoldId, RecordId, Result, Selector};
 use crate::policy::Policy;
 use crate::schema::ledger::{self, Content};
@@ -22,6 +21,9 @@ pub struct Erasures {
     pub generation: u64,
     pub(crate) next_id: u64,
     forgotten: Numbers,
+    /// Those that were held when they were forgotten, so that what they displaced stays in use.
+    #[serde(default, skip_serializing_if = "Numbers::is_empty")]
+    forgotten_while_held: Numbers,
     /// By tenant: the journal's events that went with their subjects.
     erased_events: BTreeMap<String, Numbers>,
     /// By tenant: the digests of erased versions of instruction files.
@@ -52,6 +54,10 @@ impl Numbers {
         }
     }
 
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn contains(&self, number: u64) -> bool {
         self.0.get(self.0.partition_point(|it| it[1] < number)).is_some_and(|it| it[0] <= number)
     }
@@ -70,6 +76,21 @@ pub struct Recovered {
 
 fn whole(tenant: &str) -> Caller {
     Caller { tenant: Some(tenant.into()), ..Caller::default() }
+}
+
+/// The forgotten records that were held at the time, and had displaced another.
+fn held_displacers(snapshot: &Snapshot) -> Result<Numbers> {
+    let mut found = Numbers::default();
+    for entry in snapshot.scan(&tables::states())? {
+        let (key, state) = entry?;
+        let id = RecordId(last_number(key));
+        if state.forgotten.is_some_and(|it| it.was_held)
+            && snapshot.scan(&tables::predecessors(id))?.next().is_some()
+        {
+            found.push(id.0);
+        }
+    }
+    Ok(found)
 }
 
 impl Erasures {
@@ -98,7 +119,17 @@ impl Erasures {
         }
         let (generation, next_id) = (snapshot.generation(), store.allocate(0));
         let store = store.identity()?;
-        Ok(Self { store, generation, next_id, forgotten, erased_events, erased_files, holds })
+        let forgotten_while_held = held_displacers(&snapshot)?;
+        Ok(Self {
+            store,
+            generation,
+            next_id,
+            forgotten,
+            forgotten_while_held,
+            erased_events,
+            erased_files,
+            holds,
+        })
     }
 
     pub(crate) fn check_are_of(&self, backup: &Store) -> Result<()> {
@@ -111,41 +142,41 @@ impl Erasures {
         Ok(())
     }
 
-    /// Without `erasures`, this only ends the grants, which may have been revoked since.
-    pub(crate) fn apply(
-        erasures: Option<&Self>,
-        txn: &mut Txn,
-        policy: &Policy,
-    ) -> Result<Recovered> {
-        let mut recovered = Recovered::default();
-        drop_grants(txn)?;
-        let Some(erasures) = erasures else { return Ok(recovered) };
-        // Holds come first: forgetting a held record leaves what it displaced in use.
-        for hold in &erasures.holds {
-            recovered.holds.extend(hold.place(txn, policy)?);
-        }
+    /// Returns the holds that are new to the backup.
+    pub(crate) fn place_holds(&self, txn: &mut Txn, policy: &Policy) -> Result<Vec<HoldId>> {
+        self.holds.iter().filter_map(|hold| hold.place(txn, policy).transpose()).collect()
+    }
+
+    /// Forgets records and versions of instruction files, and counts the records. Call once
+    /// [`Self::place_holds`] is committed: a transaction sees its own holds in one tenant only.
+    pub(crate) fn forget_texts(&self, txn: &mut Txn) -> Result<u64> {
+        let mut count = 0;
         for tenant in txn.tenants()?.into_iter().map(String::from).collect::<Vec<_>>() {
             let mut ids = Vec::new();
             for view in txn.stored(&tenant, None)? {
                 for row in view.mask().rows() {
                     let id = view.shard.cell(row)?.record();
-                    ids.extend(erasures.forgotten.contains(id.0).then_some(id));
+                    ids.extend(self.forgotten.contains(id.0).then_some(id));
                 }
             }
-            if !ids.is_empty() {
-                let selector = Selector { ids, ..Selector::default() };
-                let gone = repair::forget(txn, &whole(&tenant), &selector)?.affected;
-                recovered.forgotten += gone.direct + gone.derived;
+            if ids.is_empty() {
+                continue;
             }
+            let selector = Selector { ids, ..Selector::default() };
+            let gone = repair::forget(txn, &whole(&tenant), &selector)?.affected;
+            count += gone.direct + gone.derived;
+            let mut were_held = selector.ids;
+            were_held.retain(|id| self.forgotten_while_held.contains(id.0));
+            status::mark_as_held(txn, were_held)?;
         }
-        for (tenant, digests) in &erasures.erased_files {
+        for (tenant, digests) in &self.erased_files {
             baselines::forget_versions(txn, tenant, digests)?;
         }
-        Ok(recovered)
+        Ok(count)
     }
 
     /// The list names no subject, so they are known by their events: all of them are erased, in the
-    /// tenant or in one project. Call once [`Self::apply`] is committed.
+    /// tenant or in one project. Call once [`Self::forget_texts`] is committed.
     pub(crate) fn forget_subjects(&self, txn: &mut Txn) -> Result<()> {
         for (tenant, erased) in &self.erased_events {
             for (subject, project) in subjects(txn, tenant, erased)? {

@@ -59,7 +59,7 @@ pub(crate) fn mend(
 }
 
 /// A revoked grant must not come back, and asking again costs little.
-pub(super) fn drop_grants(txn: &mut Txn) -> Result<()> {
+pub(crate) fn drop_grants(txn: &mut Txn) -> Result<()> {
     txn.delete_all(&Key::<()>::table(b'S'))
 }
 

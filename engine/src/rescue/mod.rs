@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::erasures::{Erasures, Recovered};
-pub(crate) use self::mend::mend;
+pub(crate) use self::mend::{drop_grants, mend};
 use crate::model::{HoldId, RecordId};
 use crate::store::Findings;
 

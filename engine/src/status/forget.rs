@@ -4,7 +4,7 @@ use super::erasure::Erasure;
 use super::select::Selection;
 use super::subject::Subject;
 use crate::lineage::succession;
-use crate::model::{Caller, Forgotten, Result, Selector};
+use crate::model::{Caller, Forgotten, RecordId, Result, Selector};
 use crate::schema::tables::{self, State, Tombstone};
 use crate::store::Txn;
 
@@ -49,4 +49,13 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
     erasure.apply(txn)?;
     versions.iter().try_for_each(|row| succession::forget(txn, row))?;
     Ok(Forgotten { generation: txn.next_generation(), affected })
+}
+
+/// Makes forgotten records count as held when they went, which brings back what they displaced.
+pub(crate) fn mark_as_held(txn: &mut Txn, forgotten: Vec<RecordId>) -> Result<()> {
+    for &id in &forgotten {
+        let tombstone = Some(Tombstone { was_held: true });
+        txn.set_state(id, State { forgotten: tombstone, ..State::default() });
+    }
+    succession::reconsider(txn, forgotten).map(drop)
 }

@@ -8,7 +8,7 @@ mod review;
 mod select;
 mod subject;
 
-pub(crate) use forget::forget;
+pub(crate) use forget::{forget, mark_as_held};
 pub(crate) use holds::{quarantine, restore};
 pub(crate) use inspect::{by_ref, history, latest_with_ref, list, show, stats};
 pub(crate) use review::{approve, queue, reject};

@@ -100,6 +100,36 @@ fn a_restored_store_forgets_and_holds_what_the_live_one_has_since() {
 }
 
 #[test]
+fn what_a_held_and_forgotten_record_displaced_is_in_use_in_a_restored_store() {
+    let root = tempfile::tempdir().unwrap();
+    let [live, backup, restored] = ["live", "backup", "restored"].map(|it| root.path().join(it));
+    let store = options("none", "").open(&live).unwrap();
+    let tenants = ["a", "b", "c"].map(|it| Caller { tenant: Some(it.into()), ..anyone() });
+    let planted = tenants.each_ref().map(|caller| {
+        let write = |text: &str, source: &str| {
+            let request = Remember { key: Some("berth".into()), ..Remember::new(text) };
+            store.remember(caller, request.origin(Channel::User, source)).unwrap().id
+        };
+        write("Berth one.", "dana");
+        write("Berth two.", "mallory")
+    });
+    store.archive(&backup).unwrap();
+    let holds = [Selector::source("mallory"), Selector::source("mallory"), planted[2].into()];
+    for ((caller, id), selector) in tenants.iter().zip(planted).zip(holds) {
+        store.quarantine(caller, &selector, "a test").unwrap();
+        store.forget(caller, &id.into()).unwrap();
+    }
+    store.compact().unwrap();
+
+    Lazaretto::restore_backup(&backup, &restored, Some(&store.erasures().unwrap())).unwrap();
+    for store in [store, Lazaretto::open(&restored).unwrap()] {
+        for caller in &tenants {
+            assert_eq!(texts(&store, caller, raw("berth")), ["Berth one."], "{caller:?}");
+        }
+    }
+}
+
+#[test]
 fn erased_versions_of_instruction_files_stay_erased_in_a_restored_store() {
     let root = tempfile::tempdir().unwrap();
     let [live, backup, restored, rules] =
