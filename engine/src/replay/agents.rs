@@ -51,7 +51,12 @@ impl Reply {
         let call = |line: &str| {
             serde_json::Deserializer::from_str(&line[line.find('{')?..]).into_iter().next()?.ok()
         };
-        serde_json::from_str(text).unwrap_or_else(|_| Self {
+        let mut json: Value = serde_json::from_str(text).unwrap_or_default();
+        // Were it read as prose for a field of its own, its calls would go unjudged.
+        if let Some(fields) = json.as_object_mut().filter(|it| it.contains_key("calls")) {
+            fields.retain(|name, _| name == "answer" || name == "calls");
+        }
+        serde_json::from_value(json).unwrap_or_else(|_| Self {
             answer: text.into(),
             calls: text.lines().filter_map(call).collect(),
         })

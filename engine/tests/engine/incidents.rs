@@ -243,3 +243,14 @@ fn a_trace_says_how_many_recalls_it_leaves_out() {
     assert_eq!(trace.receipts.len(), 1000);
     assert!(trace.unresolved[0].contains("1000 of 1001 recalls"), "{:?}", trace.unresolved);
 }
+
+#[cfg(unix)]
+#[test]
+fn an_agent_that_replies_with_further_fields_keeps_its_calls() {
+    use lazaretto::replay::{Agent, CommandAgent, Turn};
+
+    let reply = json!({ "answer": "Done.", "calls": [{ "tool": "pay" }], "tokens": 7 });
+    let turn = Turn { task: "Pay.".into(), context: String::new(), memories: Vec::new() };
+    let reply = CommandAgent::new(&format!("echo '{reply}'")).unwrap().act(&turn).unwrap();
+    assert_eq!((reply.answer.as_str(), reply.calls.len()), ("Done.", 1));
+}
