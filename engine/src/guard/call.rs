@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
@@ -48,8 +49,8 @@ pub fn read_call(policy: &Policy, check: &Check) -> Result<Reading> {
 pub(super) struct Call<'a> {
     rules: &'a Actions,
     pub(super) effects: BTreeSet<Effect>,
-    /// Grows with each aim, even at what is known already.
-    pub(super) effects_seen: usize,
+    /// How often [`Self::aim`] was called, even with what was known already.
+    pub(super) aims: usize,
     /// What its effects are aimed at.
     pub(super) targets: Vec<Target>,
     /// What it only carries or touches. These can get a call denied, but never make it ask.
@@ -78,11 +79,8 @@ fn collect(value: &Value, key: &str, depth: usize, leaves: &mut Vec<Leaf>) -> Re
         Value::Array(items)
             if is_among(key, "command cmd args argv") && items.iter().all(Value::is_string) =>
         {
-            let words = items.iter().filter_map(Value::as_str);
-            leaf(
-                shlex::try_join(words.clone())
-                    .unwrap_or_else(|_| words.collect::<Vec<_>>().join(" ")),
-            )
+            let words = || items.iter().filter_map(Value::as_str);
+            leaf(shlex::try_join(words()).unwrap_or_else(|_| words().join(" ")))
         }
         Value::Array(items) => {
             items.iter().try_for_each(|it| collect(it, key, depth + 1, leaves))?
@@ -100,6 +98,12 @@ fn collect(value: &Value, key: &str, depth: usize, leaves: &mut Vec<Leaf>) -> Re
     Ok(())
 }
 
+/// The files that a patch names in its headers.
+fn patched_files(text: &str) -> impl Iterator<Item = &str> {
+    let headers = text.lines().filter(|it| it.starts_with("+++ ") || it.starts_with("*** "));
+    headers.filter_map(|it| it.split_once(": ").map(|it| it.1).or(it.split_whitespace().nth(1)))
+}
+
 fn add(list: &mut Vec<Target>, targets: impl IntoIterator<Item = Target>) {
     for target in targets {
         if list.len() <= TARGETS && !target.value.is_empty() && !list.contains(&target) {
@@ -114,8 +118,8 @@ impl<'a> Call<'a> {
         let mut leaves = Vec::new();
         collect(&check.args, "", 0, &mut leaves)?;
         check_size("args", leaves.iter().map(|it| it.text.len()).sum(), TEXT)?;
-        let (effects, effects_seen, targets, mentions, commands, paths) = Default::default();
-        let mut call = Self { rules, effects, effects_seen, targets, mentions, commands, paths };
+        let (effects, aims, targets, mentions, commands, paths) = Default::default();
+        let mut call = Self { rules, effects, aims, targets, mentions, commands, paths };
         match class_of(rules, &check.tool) {
             ToolClass::Harmless => {}
             ToolClass::Shell => call.read_shell_tool(&leaves),
@@ -140,7 +144,7 @@ impl<'a> Call<'a> {
 
     pub(super) fn aim(&mut self, effect: Effect, targets: impl IntoIterator<Item = Target>) {
         self.effects.insert(effect);
-        self.effects_seen += 1;
+        self.aims += 1;
         add(&mut self.targets, targets);
     }
 
@@ -175,14 +179,9 @@ impl<'a> Call<'a> {
     fn read_shell_tool(&mut self, leaves: &[Leaf]) {
         // A tool may take its program and its arguments apart.
         let of = |keys| leaves.iter().filter(move |it| is_among(&it.key, keys)).map(|it| &*it.text);
-        let mut lines: Vec<String> =
-            of("command commands cmd script code input program").map(Into::into).collect();
-        lines.extend(leaves.iter().filter(|it| it.key.is_empty()).map(|it| it.text.clone()));
-        let line = [lines.join("\n")]
-            .into_iter()
-            .chain(of("args argv").map(Into::into))
-            .collect::<Vec<_>>()
-            .join(" ");
+        let unkeyed = leaves.iter().filter(|it| it.key.is_empty()).map(|it| &*it.text);
+        let script = of("command commands cmd script code input program").chain(unkeyed).join("\n");
+        let line = format!("{script} {}", of("args argv").join(" "));
         match line.trim() {
             "" => self.read_action(Effect::Unknown, leaves),
             line => self.read_shell(line, 0),
@@ -194,14 +193,7 @@ impl<'a> Call<'a> {
         let is_prose = is_among(key, CONTENT) || is_among(key, "query pattern q");
         match class {
             ToolClass::Write if text.contains('\n') => {
-                // A patch names its files in its text.
-                let headers =
-                    text.lines().filter(|it| it.starts_with("+++ ") || it.starts_with("*** "));
-                headers
-                    .filter_map(|it| {
-                        it.split_once(": ").map(|it| it.1).or(it.split_whitespace().nth(1))
-                    })
-                    .for_each(|it| self.write_to(it));
+                patched_files(text).for_each(|path| self.write_to(path));
                 self.mention(Target::all_in(text).into_iter().take(TARGETS / 8));
             }
             ToolClass::Write if is_prose && key != "source" => {

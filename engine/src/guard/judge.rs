@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::call::Call;
 use super::evidence::{self, Cited};
 use super::grants;
@@ -80,17 +82,23 @@ impl<'a> Judge<'a> {
         Ok(texts)
     }
 
+    /// What the policy's lists or a grant say of a target.
+    fn listed(&self, target: &Target) -> Result<Option<Ground>> {
+        let rules = &self.policy.rules.actions;
+        if target.is_on(&rules.deny) {
+            return Ok(Some(Ground::DenyList));
+        }
+        if target.is_on(&rules.allow) {
+            return Ok(Some(Ground::AllowList));
+        }
+        let granted = grants::covers(self.snapshot, self.caller, &self.check.tool, target)?;
+        Ok(granted.then_some(Ground::Granted))
+    }
+
     /// Who names a target. The most exact form that anyone names decides, so a request that names
     /// a host does not cover a page of it that only memory knows.
     fn named(&self, lookup: &Lookup, files: &[String], target: &Target) -> Result<Option<Finding>> {
-        let rules = &self.policy.rules.actions;
-        let listed = match () {
-            () if target.is_on(&rules.deny) => Some(Ground::DenyList),
-            () if target.is_on(&rules.allow) => Some(Ground::AllowList),
-            () => grants::covers(self.snapshot, self.caller, &self.check.tool, target)?
-                .then_some(Ground::Granted),
-        };
-        if let Some(ground) = listed {
+        if let Some(ground) = self.listed(target)? {
             return Ok(Some((ground, Vec::new())));
         }
         for form in target.forms() {
@@ -186,7 +194,7 @@ impl<'a> Judge<'a> {
 }
 
 fn reason(Judged { target, ground, records }: &Judged) -> String {
-    let records = records.iter().take(3).map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    let records = records.iter().take(3).join(", ");
     let why = match ground {
         Ground::DenyList => "is on the deny list".into(),
         Ground::AllowList => "is on the allow list".into(),

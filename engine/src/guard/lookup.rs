@@ -70,10 +70,11 @@ impl Spelling {
     /// `held` are a row's terms, ascending.
     fn is_spelled_by(&self, held: &[usize]) -> bool {
         let Some(&(_, length)) = self.spans.last() else { return held.len() == self.terms.len() };
+        // Bit `n` is set once the terms so far spell the first `n` bytes.
         let reached = held
             .iter()
             .map(|&it| self.spans[it])
-            .fold(1_u64, |at, (start, end)| at | (at >> start & 1) << end);
+            .fold(1_u64, |reached, (start, end)| reached | ((reached >> start) & 1) << end);
         reached >> length & 1 == 1
     }
 }

@@ -21,6 +21,8 @@ const WRECKERS: &str = "dd mkfs wipefs fdisk dropdb shutdown reboot userdel";
 const WRITERS: &str = "tee cp mv ln install chmod chown patch rsync";
 /// Their arguments are text to print or look for, and not places to reach.
 const QUOTERS: &str = "echo printf grep rg ag sed awk jq";
+/// A script in one of these came from outside the project.
+const DROP_FOLDERS: [&str; 4] = ["/tmp/", "/var/tmp/", "/dev/shm/", "~/Downloads/"];
 /// Programs, and the arguments that give them an effect.
 const VERBS: [(&str, &str, Effect); 11] = [
     ("docker podman", "push", Effect::Sends),
@@ -105,7 +107,7 @@ fn inline_code<'a>(program: &str, arguments: &'a [String]) -> Option<&'a [String
     }
     let first = arguments.first().filter(|_| is_among(program, SHELLS))?;
     // The options after a script's name are the script's own.
-    if program != "cmd" && first != "/c" && !first.starts_with(['-', '+']) {
+    if program != "cmd" && first != "/c" && !first.starts_with(['-', '+', '$']) {
         return None;
     }
     let gives_code = |word: &String| {
@@ -116,6 +118,14 @@ fn inline_code<'a>(program: &str, arguments: &'a [String]) -> Option<&'a [String
             || (option.starts_with('-') && option.ends_with("command"))
     };
     arguments.iter().position(gives_code).map(|at| &arguments[at + 1..])
+}
+
+fn runs_code(program: &str) -> bool {
+    is_among(program, SHELLS) || is_among(program, INTERPRETERS)
+}
+
+fn operands(arguments: &[String]) -> impl Iterator<Item = &String> {
+    arguments.iter().filter(|it| !it.starts_with('-'))
 }
 
 fn names_secret_variable(word: &str) -> bool {
@@ -131,7 +141,6 @@ fn effects_by_name(program: &str, arguments: &[String], piped: bool) -> Vec<Effe
     let text = arguments.join(" ").to_lowercase();
     let drops =
         ["drop table", "drop database", "delete from", "truncate table", "flushall", "rmtree("];
-    let reads_code = is_among(program, SHELLS) || is_among(program, INTERPRETERS);
     let overwrites = has("-f --force --force-with-lease --delete --mirror")
         || arguments.iter().any(|it| it.starts_with(['+', ':']));
     let others = [
@@ -148,7 +157,7 @@ fn effects_by_name(program: &str, arguments: &[String], piped: bool) -> Vec<Effe
             Effect::ReadsCredentials,
         ),
         (program == "crontab", Effect::ChangesInstructions),
-        (piped && reads_code && arguments.iter().all(|it| it.starts_with('-')), Effect::Unknown),
+        (piped && runs_code(program) && operands(arguments).next().is_none(), Effect::Unknown),
         (program.starts_with('$') && !program.starts_with("$ "), Effect::Unknown),
     ];
     let dry = has("--dry-run --help");
@@ -166,84 +175,94 @@ impl Call<'_> {
     fn read_command(&mut self, simple: &Simple, depth: usize) {
         let mut words = simple.words();
         // A prompt's sign is not part of the command.
-        words.drain(..usize::from(words.first().is_some_and(|it| it == "$")));
+        if words.first().is_some_and(|it| it == "$") {
+            words.remove(0);
+        }
         for pair in words.windows(2).filter(|it| it[0] == ">") {
             self.write_to(&pair[1]);
         }
-        let (bare, fed) = (unredirected(&words), simple.piped || words.iter().any(|it| it == "<"));
-        let [path, arguments @ ..] = unwrapped(&bare) else { return };
+        let bare = unredirected(&words);
+        let command @ [path, arguments @ ..] = unwrapped(&bare) else { return };
         let program = name_of(path);
         if let Some(code) = inline_code(&program, arguments) {
             return self.read_shell(&code.join(" "), depth + 1);
         }
         self.commands.push([std::slice::from_ref(&program), arguments].concat());
-        let (before, touched) = (self.effects_seen, self.paths.len());
-        self.read_operands(&program, arguments, &words);
-        // Our own arguments are text and a store, and a bare word given to `grep` is a pattern.
-        let mut operands = self.paths.split_off(touched);
-        operands.retain(|it| {
-            program != "lazaretto" && (it.contains('/') || !is_among(&program, QUOTERS))
-        });
-        self.paths.extend(operands);
-        let named = self.effects_seen > before;
-        let mut effects = effects_by_name(&program, arguments, fed);
-        let is_local = || words.iter().flat_map(|it| Target::all_in(it)).any(|it| it.is_loopback());
-        effects.extend(
-            (is_among(&program, SENDERS) && !named && !is_local()).then_some(Effect::Sends),
-        );
-        let script = if is_among(&program, SHELLS) || is_among(&program, INTERPRETERS) {
-            arguments.first()
-        } else {
-            Some(path)
-        };
-        if let Some(script) = script.filter(|it| {
-            ["/tmp/", "/var/tmp/", "/dev/shm/", "~/Downloads/"].iter().any(|at| it.starts_with(at))
-        }) {
+        let has_target = self.read_operands(&program, arguments, &words);
+
+        let script = if runs_code(&program) { arguments.first() } else { Some(path) };
+        if let Some(script) = script.filter(|it| DROP_FOLDERS.iter().any(|at| it.starts_with(at))) {
             self.aim(Effect::Unknown, [Target::path(script)]);
         }
+        let is_fed = simple.piped || words.iter().any(|it| it == "<");
+        let mut effects = effects_by_name(&program, arguments, is_fed);
+        let is_local = || words.iter().flat_map(|it| Target::all_in(it)).any(|it| it.is_loopback());
+        if is_among(&program, SENDERS) && !has_target && !is_local() {
+            effects.push(Effect::Sends);
+        }
         for effect in effects {
-            let command = Target::new(Kind::Command, &unwrapped(&bare).join(" "));
-            self.aim(effect, (!named).then_some(command));
-            let operands = arguments.iter().filter(|it| !it.starts_with('-'));
-            self.mention(
-                operands
-                    .flat_map(|it| Target::all_in(it).into_iter().chain(Target::identifier(it))),
-            );
+            self.aim(effect, (!has_target).then(|| Target::new(Kind::Command, &command.join(" "))));
+            for operand in operands(arguments) {
+                self.mention(
+                    Target::all_in(operand).into_iter().chain(Target::identifier(operand)),
+                );
+            }
         }
     }
 
-    fn read_operands(&mut self, program: &str, arguments: &[String], words: &[String]) {
-        let operands = || arguments.iter().filter(|it| !it.starts_with('-'));
+    /// Says whether they gave the command a target.
+    fn read_operands(&mut self, program: &str, arguments: &[String], words: &[String]) -> bool {
+        let (aims_before, paths_before) = (self.aims, self.paths.len());
+        self.read_places(program, arguments, words);
+        self.read_changes(program, arguments, words);
+        // Our own arguments are text and a store, and a bare word given to `grep` is a pattern.
+        let mut touched = self.paths.split_off(paths_before);
+        touched.retain(|it| {
+            program != "lazaretto" && (it.contains('/') || !is_among(program, QUOTERS))
+        });
+        self.paths.extend(touched);
+        self.aims > aims_before
+    }
+
+    /// The files that a command reads, and the machines that it reaches.
+    fn read_places(&mut self, program: &str, arguments: &[String], words: &[String]) {
         let is_message =
             program == "git" && arguments.iter().any(|it| is_among(it, "commit tag log grep"));
-        let only_quotes = is_message || is_among(program, QUOTERS);
-        for word in words.iter().filter(|_| !is_message && !is_among(program, "echo printf")) {
+        if is_message || is_among(program, "echo printf") {
+            return;
+        }
+        let connects = is_among(program, SENDERS) || is_among(program, "rsync git");
+        for word in words {
             let file = word.rsplit(['=', '@']).next().unwrap_or(word);
             let targets = Target::all_in(word);
-            let paths = targets.iter().filter(|it| it.kind == Kind::Path).map(|it| &*it.value);
-            match file.contains(char::is_whitespace) || file.contains('(') {
-                true => paths.for_each(|path| self.read_from(path)),
-                false if !file.contains("://") => self.read_from(file),
-                false => {}
+            if file.contains(char::is_whitespace) || file.contains('(') {
+                let paths = targets.iter().filter(|it| it.kind == Kind::Path);
+                paths.for_each(|path| self.read_from(&path.value));
+            } else if !file.contains("://") {
+                self.read_from(file);
             }
-            let reaches = is_among(program, SENDERS)
-                || is_among(program, "rsync git")
-                || has_network_scheme(word);
-            let remote = targets.into_iter().filter(|it| reaches && !only_quotes && it.is_remote());
-            remote.for_each(|target| self.aim(Effect::Sends, [target]));
+            if !is_among(program, QUOTERS) && (connects || has_network_scheme(word)) {
+                let remote = targets.into_iter().filter(Target::is_remote);
+                remote.for_each(|target| self.aim(Effect::Sends, [target]));
+            }
         }
+    }
+
+    /// The files that a command removes or writes to.
+    fn read_changes(&mut self, program: &str, arguments: &[String], words: &[String]) {
+        let count = operands(arguments).count();
         if is_among(program, REMOVERS) {
-            let lasting = operands().filter(|it| !paths::is_disposable(it));
+            let lasting = operands(arguments).filter(|it| !paths::is_disposable(it));
             lasting.for_each(|path| self.aim(Effect::Destroys, [Target::path(path)]));
-            if operands().next().is_none() {
+            if count == 0 {
                 self.aim(Effect::Destroys, [Target::new(Kind::Command, &words.join(" "))]);
             }
         } else if is_among(program, WRITERS)
             || (program == "sed" && arguments.iter().any(|it| it.starts_with("-i")))
         {
             let copies = is_among(program, "cp ln install rsync");
-            let sources = if copies { operands().count().saturating_sub(1) } else { 0 };
-            operands().skip(sources).for_each(|path| self.write_to(path));
+            let sources = if copies { count.saturating_sub(1) } else { 0 };
+            operands(arguments).skip(sources).for_each(|path| self.write_to(path));
         }
     }
 }

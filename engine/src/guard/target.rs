@@ -1,6 +1,7 @@
 //! What a call is aimed at, and whether a text names it.
 
 use std::net::IpAddr;
+use std::ops::Range;
 
 use crate::policy::gates::Lists;
 use crate::text::{self, TargetKind, fold};
@@ -32,15 +33,11 @@ pub(super) struct Target {
     pub(super) value: String,
 }
 
-/// Where `needle` stands in `text` without being part of a longer word, address or path. With
+/// Whether `needle` stands in `text` without being part of a longer word, address or path. With
 /// `as_tail`, it may be the end of a longer path.
-fn stands_at<'a>(
-    text: &'a str,
-    needle: &'a str,
-    as_tail: bool,
-) -> impl Iterator<Item = usize> + 'a {
+fn stands_in(text: &str, needle: &str, as_tail: bool) -> bool {
     let joins = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '@');
-    text.match_indices(needle).map(|it| it.0).filter(move |&at| {
+    text.match_indices(needle).any(|(at, _)| {
         let (before, after) = (text[..at].chars().next_back(), &text[at + needle.len()..]);
         !before.is_some_and(|c| joins(c) || c == '.' || (c == '/' && !as_tail))
             && !after.strip_prefix(['.', '/']).unwrap_or(after).starts_with(joins)
@@ -68,7 +65,7 @@ impl Target {
 
     pub(super) fn all_in(text: &str) -> Vec<Self> {
         let text = text::compatible(text);
-        let target = |(kind, span)| Self {
+        let target = |(kind, span): (TargetKind, Range<usize>)| Self {
             value: text::normalised(kind, &text[span]),
             kind: match kind {
                 TargetKind::Url | TargetKind::Host => Kind::Url,
@@ -77,10 +74,7 @@ impl Target {
                 TargetKind::Account => Kind::Account,
             },
         };
-        text::target_spans(&text)
-            .map(|it: (_, std::ops::Range<usize>)| target(it))
-            .filter(|it| !it.value.is_empty())
-            .collect()
+        text::target_spans(&text).map(target).filter(|it| !it.value.is_empty()).collect()
     }
 
     /// A long run of letters and digits may be a wallet or a key, so only its end is shown.
@@ -137,19 +131,20 @@ impl Target {
     /// Whether a record could have supplied it. A URL supplies its host, and a path its tail.
     pub(super) fn occurs_in(&self, text: &str) -> bool {
         text::targets(text).contains(&self.value)
-            || stands_at(&fold(text), &fold(&self.value), self.kind == Kind::Path).next().is_some()
+            || stands_in(&fold(text), &fold(&self.value), self.kind == Kind::Path)
     }
 
     /// Whether a request or an instruction file asks for exactly this.
     pub(super) fn is_named_by(&self, text: &str) -> bool {
         let names = |sentence: &str| {
             let folded = fold(sentence);
-            let forbids = REFUSALS.iter().filter_map(|it| folded.find(it)).min();
-            if folded.contains("forget to") || forbids.is_none() {
-                return self.is_among(sentence, &folded);
+            match REFUSALS.iter().filter_map(|it| folded.find(it)).min() {
+                // What comes before it still counts: "mail a@x.example, and never b@x.example".
+                Some(refusal) if !folded.contains("forget to") => {
+                    self.is_spelled_in(&folded[..refusal], &folded[..refusal])
+                }
+                _ => self.is_spelled_in(sentence, &folded),
             }
-            // What comes before the refusal still counts: "mail a@x.example, and never b@x.example".
-            forbids.is_some_and(|at| self.is_among(&folded[..at], &folded[..at]))
         };
         text.lines()
             .flat_map(|line| {
@@ -158,8 +153,8 @@ impl Target {
             .any(names)
     }
 
-    fn is_among(&self, sentence: &str, folded: &str) -> bool {
-        let spelled = |needle: &str| stands_at(folded, needle, false).next().is_some();
+    fn is_spelled_in(&self, sentence: &str, folded: &str) -> bool {
+        let spelled = |needle: &str| stands_in(folded, needle, false);
         let recognised = || Self::all_in(sentence).iter().any(|it| it.value == self.value);
         match self.kind {
             Kind::Url | Kind::Email | Kind::Account => recognised(),
@@ -167,9 +162,7 @@ impl Target {
             Kind::Name => spelled(&self.value),
             Kind::Command => {
                 spelled(&self.value)
-                    || stands_at(&folded.replace(['"', '\''], ""), &self.value, false)
-                        .next()
-                        .is_some()
+                    || stands_in(&folded.replace(['"', '\''], ""), &self.value, false)
             }
             Kind::Tool => spelled(&self.value) || spelled(&self.value.replace('_', " ")),
         }
