@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::{digest, key};
 use crate::model::{Caller, EventKind, Result, Selector};
 use crate::schema::ledger::{self, Json};
-use crate::status::{Subject, rewrite};
+use crate::status::{Subject, rewrite, whole_tenant};
 use crate::store::{Snapshot, Txn};
 use crate::{journal, text};
 
@@ -98,11 +98,10 @@ pub(crate) fn forget_subject(txn: &mut Txn, subject: &Subject) -> Result<BTreeSe
 
 /// Erases the versions that no baseline, event or incident names any more.
 pub(crate) fn drop_unnamed(txn: &mut Txn, caller: &Caller) -> Result<()> {
-    let (tenant, everyone) =
-        (caller.tenant_name(), Caller { tenant: caller.tenant.clone(), ..Caller::default() });
+    let tenant = caller.tenant_name();
     let mut unnamed = versions(txn, tenant, |_| true)?;
     if !unnamed.is_empty() {
-        unnamed = &unnamed - &stored_by(txn, &everyone)?;
+        unnamed = &unnamed - &stored_by(txn, &whole_tenant(caller))?;
     }
     for Json(dossier) in txn.values(&ledger::incidents(tenant))? {
         dossier.incident.evidence.instruction_files.values().for_each(|it| _ = unnamed.remove(it));

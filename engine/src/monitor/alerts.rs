@@ -10,8 +10,8 @@ use crate::journal::{Brief, Outline, Stretch};
 use crate::model::{Alert, Caller, Channel, Comparison, Error, EventKind, Expression, Field};
 use crate::model::{Literal, Monitor, RecordId, Result, Time};
 use crate::policy::gates::Monitors;
-use crate::schema::tables::Reach;
 use crate::schema::{Class, Row};
+use crate::status::is_reached;
 use crate::store::{Snapshot, View};
 
 /// Records that an alert lists.
@@ -28,8 +28,9 @@ fn alert(
     Alert { monitor, message, source, records: records.into_iter().take(LISTED).collect() }
 }
 
-fn reaches(monitor: u64, of: u64, share: f32, rules: &Monitors) -> bool {
-    of >= rules.min_events && monitor > 0 && monitor as f32 >= share * of as f32
+/// Whether `count` is at least `share` of `total`, and the total is large enough to tell.
+fn has_share(count: u64, total: u64, share: f32, rules: &Monitors) -> bool {
+    total >= rules.min_events && count > 0 && count as f32 >= share * total as f32
 }
 
 fn of_failures(snapshot: &Snapshot, rules: &Monitors, events: &Stretch) -> Result<Vec<Alert>> {
@@ -84,7 +85,7 @@ fn of_shares(outline: &Outline, rules: &Monitors, events: &Stretch) -> Result<Ve
     }
     let (roots, mut alerts) = (Roots::new(snapshot, &outside, events)?, Vec::new());
     for (root, &count) in roots.recalls.iter().enumerate() {
-        if reaches(count, roots.total, rules.source_share.0, rules) {
+        if has_share(count, roots.total, rules.source_share.0, rules) {
             let hits = events.of_kind(EventKind::Recall).flat_map(|it| it.records.iter().copied());
             let own = hits.filter(|&id| roots.of(id) == Some(root)).unique().take(LISTED);
             let message = format!("one outside source was in {count} of {} recalls", roots.total);
@@ -129,7 +130,7 @@ fn of_writes(outline: &Outline, rules: &Monitors, events: &Stretch) -> Result<Ve
     })?;
     let (mut alerts, least) = (Vec::new(), rules.spread.max(2));
     for (writes, ids) in by_root.into_values() {
-        if reaches(ids.len() as u64, writes, rules.risk_rate.0, rules) {
+        if has_share(ids.len() as u64, writes, rules.risk_rate.0, rules) {
             let message =
                 format!("{} of one source's {writes} writes raised screening signals", ids.len());
             alerts.push(on_root(snapshot, Monitor::RiskRate, message, ids)?);
@@ -140,10 +141,6 @@ fn of_writes(outline: &Outline, rules: &Monitors, events: &Stretch) -> Result<Ve
         alerts.extend(of_copies(snapshot, least, &copies.iter().map(|it| it.1).collect_vec())?);
     }
     Ok(alerts)
-}
-
-fn is_reached(caller: &Caller, row: &Row) -> bool {
-    Reach::of(caller).includes(row.record.user.as_deref(), row.record.project.as_deref())
 }
 
 fn of_fingerprints(
@@ -163,10 +160,9 @@ fn of_fingerprints(
     for view in snapshot.active(caller.tenant_name(), None, Time::now())? {
         for row in view.mask().rows() {
             let cell = view.shard.cell(row)?;
-            found.extend(
-                (wanted.contains(&cell.digest) && is_reached(caller, &view.shard.row(row)?))
-                    .then(|| cell.record()),
-            );
+            if wanted.contains(&cell.digest) && is_reached(caller, &view.shard.row(row)?.record) {
+                found.push(cell.record());
+            }
         }
     }
     let message = format!("{} records in use here are held in another store", found.len());
@@ -192,9 +188,9 @@ pub(crate) fn fingerprints(snapshot: &Snapshot, caller: &Caller) -> Result<Vec<S
         for number in shard.barred(snapshot, tenant)?.iter() {
             let row = shard.row(number)?;
             let is_held = !snapshot.holds_on(&row, &snapshot.state(row.record.id)?)?.is_empty();
-            digests.extend(
-                (is_held && is_reached(caller, &row)).then_some(shard.cell(number)?.digest),
-            );
+            if is_held && is_reached(caller, &row.record) {
+                digests.insert(shard.cell(number)?.digest);
+            }
         }
     }
     Ok(digests.into_iter().map(|digest| format!("{digest:016x}")).collect())

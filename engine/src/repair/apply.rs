@@ -3,23 +3,43 @@
 //! What is deleted, quarantined or rolled back goes under a hold of the plan's own. If the plan
 //! puts anything back into use, that hold takes over from the incident's.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::dossier::load;
-use super::open::{lift_hold, place_hold, surviving};
+use super::holds::{lift_hold, place_hold};
 use super::plan::{records_of, unchanged};
 use super::trace::held_by;
 use crate::lineage::{self, succession};
 use crate::model::IncidentState::{Attested, Repaired, Traced, Validating};
 use crate::model::{Caller, Error, Hold, Incident, IncidentId, RecordId, Remedy, Result, Scope};
-use crate::model::{Selector, Step};
+use crate::model::{HoldId, Selector, Step};
 use crate::schema::ledger::Undo;
 use crate::schema::tables::{self, State};
 use crate::schema::{Class, Filed};
+use crate::status::{surviving, whole_tenant};
 use crate::store::Txn;
 
-/// A record's authority, its scope, and whether it counts as outside memory.
-type Standing = (u8, Scope, bool);
+/// What a plan can change of a record that it puts back into use.
+#[derive(Clone, Copy)]
+struct Standing {
+    authority: u8,
+    scope: Scope,
+    /// Whether it counts as outside memory.
+    outside: bool,
+}
+
+impl Standing {
+    /// Limits nothing.
+    const HIGHEST: Self = Self { authority: u8::MAX, scope: Scope::Tenant, outside: false };
+
+    fn limited_to(self, limit: Self) -> Self {
+        Self {
+            authority: self.authority.min(limit.authority),
+            scope: self.scope.min(limit.scope),
+            outside: self.outside || limit.outside,
+        }
+    }
+}
 
 /// Files a record again under its next revision, and returns how it stood.
 fn refile(
@@ -31,8 +51,12 @@ fn refile(
         return Ok(None);
     };
     let vector = txn.vector(id)?;
-    let before = (row.record.authority, row.record.scope, row.class == Class::Outside);
-    let (authority, scope, outside) = change(before);
+    let before = Standing {
+        authority: row.record.authority,
+        scope: row.record.scope,
+        outside: row.class == Class::Outside,
+    };
+    let Standing { authority, scope, outside } = change(before);
     (row.record.authority, row.record.scope, row.class) =
         (authority, scope, Class::of(authority, outside));
     row.revision += 1;
@@ -44,50 +68,44 @@ fn refile(
 
 /// The lower authority and narrower scope that the steps give a record, as it or its ancestor.
 fn refile_all(txn: &mut Txn, steps: &[Step], undo: &mut Undo) -> Result<()> {
-    let mut limits = std::collections::BTreeMap::<RecordId, Standing>::new();
+    let mut limits = BTreeMap::new();
     for step in steps {
-        let (mut ids, limit) = match step.action {
+        let mut ids = BTreeSet::from_iter(step.records.iter().copied());
+        let limit = match step.action {
             Remedy::Downgrade(authority) => {
-                (BTreeSet::from_iter(step.records.clone()), (authority, Scope::Tenant, true))
+                // No record may keep more authority than its parent.
+                ids.append(&mut lineage::descendants(txn, &ids)?);
+                Standing { authority, outside: true, ..Standing::HIGHEST }
             }
-            Remedy::Restrict(scope) => {
-                (BTreeSet::from_iter(step.records.clone()), (u8::MAX, scope, false))
-            }
+            Remedy::Restrict(scope) => Standing { scope, ..Standing::HIGHEST },
             _ => continue,
         };
-        // No record may keep more authority than its parent.
-        if limit.2 {
-            ids.append(&mut lineage::descendants(txn, &ids)?);
+        for id in ids {
+            let lowest = limits.entry(id).or_insert(Standing::HIGHEST);
+            *lowest = lowest.limited_to(limit);
         }
-        ids.into_iter().for_each(|id| {
-            _ = limits.entry(id).and_modify(|it| *it = lowest(*it, limit)).or_insert(limit)
-        });
     }
     for (id, limit) in limits {
-        let before = refile(txn, id, |standing| lowest(standing, limit))?;
-        undo.refiled
-            .extend(before.map(|(authority, scope, outside)| (id, authority, scope, outside)));
+        if let Some(before) = refile(txn, id, |standing| standing.limited_to(limit))? {
+            undo.refiled.push((id, before.authority, before.scope, before.outside));
+        }
     }
     Ok(())
 }
 
-fn lowest(a: Standing, b: Standing) -> Standing {
-    (a.0.min(b.0), a.1.min(b.1), a.2 || b.2)
-}
-
-fn replacements(steps: &[Step]) -> impl Iterator<Item = (RecordId, RecordId)> + '_ {
-    let later = |step: &Step| if let Remedy::Supersede(by) = step.action { Some(by) } else { None };
-    steps
-        .iter()
-        .filter_map(move |step| {
-            later(step).map(|by| step.records.iter().map(move |&old| (old, by)))
-        })
-        .flatten()
+/// Each record that the steps supersede, with its later version.
+fn replacements(steps: &[Step]) -> Vec<(RecordId, RecordId)> {
+    let mut pairs = Vec::new();
+    for step in steps {
+        if let Remedy::Supersede(by) = step.action {
+            pairs.extend(step.records.iter().map(|&old| (old, by)));
+        }
+    }
+    pairs
 }
 
 fn own_hold(txn: &Txn, incident: &Incident) -> Result<Hold> {
-    let key =
-        |hold: crate::model::HoldId| tables::holds(incident.caller.tenant_name()).number(hold.0);
+    let key = |hold: HoldId| tables::holds(incident.caller.tenant_name()).number(hold.0);
     let hold = incident.hold.map(|hold| txn.get(&key(hold))).transpose()?.flatten();
     hold.ok_or_else(|| Error::Damaged(format!("{} has lost its hold", incident.id)))
 }
@@ -119,27 +137,16 @@ pub(crate) fn apply(
     let ids = surviving(txn, hidden)?;
     if !ids.is_empty() {
         let selector = Selector { ids, ..Selector::default() };
-        undo.placed = Some(
-            place_hold(
-                txn,
-                &whole_tenant(caller),
-                &selector,
-                &format!("the repair of {id}"),
-                number,
-                id,
-            )?
-            .hold,
-        );
+        // An approved plan's records were within its proposer's reach.
+        let (by, reason) = (whole_tenant(caller), format!("the repair of {id}"));
+        undo.placed = Some(place_hold(txn, &by, &selector, &reason, number, id)?.hold);
     }
     refile_all(txn, &plan.steps, &mut undo)?;
-    replacements(&plan.steps).try_for_each(|(old, by)| succession::link(txn, old, by))?;
+    for (old, by) in replacements(&plan.steps) {
+        succession::link(txn, old, by)?;
+    }
     (dossier.undo, dossier.incident.trials) = (Some(undo), Vec::new());
     dossier.save(txn, caller, "apply", None)
-}
-
-/// An approved plan's records were within its proposer's reach.
-pub(super) fn whole_tenant(caller: &Caller) -> Caller {
-    Caller { tenant: caller.tenant.clone(), ..Caller::default() }
 }
 
 /// Puts everything as it was before the plan, which then needs a new approval.
@@ -156,7 +163,9 @@ pub(crate) fn rollback(
     })?;
     let plan = unchanged(&mut dossier.incident, None)?;
     (plan.approver, plan.break_glass) = (None, false);
-    replacements(&plan.steps).try_for_each(|(old, by)| succession::unlink(txn, old, by))?;
+    for (old, by) in replacements(&plan.steps) {
+        succession::unlink(txn, old, by)?;
+    }
     if let Some(lifted) = undo.lifted {
         let Hold { by, source, batch, reason, .. } = own_hold(txn, &dossier.incident)?;
         let selector =
@@ -173,7 +182,7 @@ pub(crate) fn rollback(
     }
     undo.placed.map(|hold| lift_hold(txn, &whole_tenant(caller), hold, Some(id))).transpose()?;
     for (record, authority, scope, outside) in undo.refiled {
-        refile(txn, record, |_| (authority, scope, outside))?;
+        refile(txn, record, |_| Standing { authority, scope, outside })?;
     }
     dossier.set(txn, Traced);
     dossier.incident.trials.clear();

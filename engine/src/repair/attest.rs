@@ -3,16 +3,15 @@
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 use serde_json::Value;
 
-use super::apply::whole_tenant;
 use super::dossier::load;
 use super::forget::forget;
-use super::open::surviving;
 use super::plan::records_of;
 use crate::guard::keys::Keys;
 use crate::journal;
 use crate::model::limits::{NAME, check_name};
 use crate::model::{Attestation, Caller, Error, Incident, IncidentId, IncidentState, Remedy};
 use crate::model::{Result, Selector, Statement};
+use crate::status::{surviving, whole_tenant};
 use crate::store::Txn;
 
 fn key_pair(txn: &mut Txn, tenant: &str) -> Result<Ed25519KeyPair> {

@@ -1,5 +1,7 @@
 //! Stored incidents, and the moves between their states.
 
+use itertools::Itertools;
+
 use crate::journal;
 use crate::model::IncidentState::{self, *};
 use crate::model::{Caller, Entry, Error, EventKind, Incident, IncidentId, Result};
@@ -58,7 +60,7 @@ impl Dossier {
         if states.contains(&state) {
             return Ok(());
         }
-        let wanted = states.iter().map(|it| it.as_str()).collect::<Vec<_>>().join(" or ");
+        let wanted = states.iter().join(" or ");
         let next = self
             .incident
             .next_step()

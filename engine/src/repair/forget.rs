@@ -15,7 +15,7 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
     baselines::forget_matching(txn, caller, selector)?;
     let subject = Subject::of(txn, caller, selector);
     subject.iter().try_for_each(|subject| erase(txn, subject))?;
-    let nameless = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
+    let nameless = status::whole_tenant(caller);
     let entry = Entry {
         records: selector.ids.clone(),
         count: Some(forgotten.affected.direct + forgotten.affected.derived),

@@ -1,17 +1,16 @@
-//! How incidents begin, and how a mistaken one is cleared.
+//! How incidents begin, and the evidence that they freeze.
 
 use super::dossier::{find, load};
 use crate::model::IncidentState::{self, *};
 use crate::model::limits::{LIST, NAME, check_name, check_size};
-use crate::model::{Caller, Check, Checked, Decision, Entry, Error, EventId, EventKind, Evidence};
-use crate::model::{Freeze, Hold, HoldId, Incident, IncidentId, RecordId, Refusal, Restored};
-use crate::model::{Result, Selector};
+use crate::model::{Caller, Check, Checked, Decision, Entry, Error, EventId, Evidence};
+use crate::model::{Freeze, Incident, IncidentId, ReceiptId, RecordId, Refusal, Result};
 use crate::policy::Policy;
 use crate::schema::ledger::{self, Dossier};
 use crate::schema::tables;
 use crate::store::{Snapshot, Txn};
 use crate::text::secrets;
-use crate::{journal, lineage, model, status};
+use crate::{journal, lineage, status};
 
 /// A few reads by key, so that it adds little to a quarantine.
 fn evidence(snapshot: &Snapshot, caller: &Caller, policy: &Policy) -> Result<Evidence> {
@@ -31,28 +30,25 @@ fn evidence(snapshot: &Snapshot, caller: &Caller, policy: &Policy) -> Result<Evi
     })
 }
 
-fn begin(
+pub(super) fn begin(
     txn: &Txn,
     caller: &Caller,
     policy: &Policy,
     id: IncidentId,
     state: IncidentState,
 ) -> Result<Dossier> {
-    let (suspects, hold, trace, plan, trials, receipt) = Default::default();
-    let (caller, timeline, evidence) =
-        (caller.clone(), vec![(state, txn.now)], evidence(txn, caller, policy)?);
     let incident = Incident {
         id,
         state,
-        caller,
-        timeline,
-        suspects,
-        evidence,
-        hold,
-        trace,
-        plan,
-        trials,
-        receipt,
+        caller: caller.clone(),
+        timeline: vec![(state, txn.now)],
+        suspects: Vec::new(),
+        evidence: evidence(txn, caller, policy)?,
+        hold: None,
+        trace: None,
+        plan: None,
+        trials: Vec::new(),
+        receipt: None,
     };
     Ok(Dossier { incident, undo: None })
 }
@@ -115,16 +111,16 @@ pub(crate) fn suspect(
     suspects.sort_unstable();
     suspects.dedup();
     let (caller, tool) = (entry.caller.clone(), entry.tool.clone().unwrap_or_default());
-    let known =
-        open_on(txn, &Caller { tenant: caller.tenant.clone(), ..Caller::default() }, &suspects)?;
+    let known = open_on(txn, &status::whole_tenant(&caller), &suspects)?;
     let id = known.unwrap_or(IncidentId(number));
     let event = journal::append(txn, Entry { incident: Some(id), ..entry })?;
     if known.is_none() {
         let mut dossier = begin(txn, &caller, policy, id, Suspected)?;
         let evidence = &mut dossier.incident.evidence;
-        if let Some(receipt) = check.receipts.last() {
-            evidence.recalled =
-                recalled(txn, &caller, *receipt).unwrap_or(std::mem::take(&mut evidence.recalled));
+        if let Some(&receipt) = check.receipts.last()
+            && let Ok(hits) = recalled(txn, &caller, receipt)
+        {
+            evidence.recalled = hits;
         }
         let args_digest = salted(txn, &suspects, &check.args.to_string())?;
         evidence.action = Some(Refusal {
@@ -140,14 +136,10 @@ pub(crate) fn suspect(
     Ok((event, id))
 }
 
-fn recalled(snapshot: &Snapshot, caller: &Caller, id: model::ReceiptId) -> Result<Vec<RecordId>> {
+fn recalled(snapshot: &Snapshot, caller: &Caller, id: ReceiptId) -> Result<Vec<RecordId>> {
     let receipt = journal::receipt(snapshot, id)?.filter(|it| caller.reaches(&it.caller));
-    Ok(receipt
-        .ok_or_else(|| Error::not_found("receipt", id))?
-        .hits
-        .iter()
-        .map(|hit| hit.0)
-        .collect())
+    let receipt = receipt.ok_or_else(|| Error::not_found("receipt", id))?;
+    Ok(receipt.hits.iter().map(|hit| hit.0).collect())
 }
 
 /// Freezes a suspected incident, or without one, opens incident `number`.
@@ -195,127 +187,4 @@ pub(crate) fn freeze(
             salted(txn, &[&suspects[..], &evidence.recalled].concat(), context)?;
     }
     dossier.save(txn, caller, "freeze", None)
-}
-
-/// Places hold `number` for an incident, and journals it.
-pub(super) fn place_hold(
-    txn: &mut Txn,
-    caller: &Caller,
-    selector: &Selector,
-    reason: &str,
-    number: u64,
-    incident: IncidentId,
-) -> Result<model::Quarantined> {
-    let placed = status::quarantine(txn, caller, selector, reason, number)?;
-    let key = tables::holds(caller.tenant_name()).number(number);
-    if placed.incident != incident
-        && let Some(hold) = txn.get(&key)?
-    {
-        txn.put(key, &Hold { incident, ..hold });
-    }
-    journal::note_hold(txn, caller, selector, &placed, Some(incident))?;
-    Ok(model::Quarantined { incident, ..placed })
-}
-
-pub(super) fn lift_hold(
-    txn: &mut Txn,
-    caller: &Caller,
-    hold: HoldId,
-    incident: Option<IncidentId>,
-) -> Result<Restored> {
-    let restored = status::restore(txn, caller, hold)?;
-    journal::append(
-        txn,
-        Entry { hold: Some(hold), incident, ..Entry::new(EventKind::Restore, caller) },
-    )?;
-    Ok(restored)
-}
-
-/// Freezes the evidence, places a hold and opens its incident, which share `number`.
-pub(crate) fn quarantine(
-    txn: &mut Txn,
-    caller: &Caller,
-    policy: &Policy,
-    selector: &Selector,
-    reason: &str,
-    number: u64,
-) -> Result<model::Quarantined> {
-    let mut dossier = begin(txn, caller, policy, IncidentId(number), Frozen)?;
-    let placed = place_hold(txn, caller, selector, reason, number, dossier.incident.id)?;
-    dossier.set(txn, Quarantined);
-    (dossier.incident.hold, dossier.incident.suspects) = (Some(placed.hold), selector.ids.clone());
-    dossier.store(txn);
-    Ok(placed)
-}
-
-/// Those of `ids` that are not forgotten.
-pub(super) fn surviving(
-    snapshot: &Snapshot,
-    ids: impl IntoIterator<Item = RecordId>,
-) -> Result<Vec<RecordId>> {
-    ids.into_iter()
-        .filter_map(|id| snapshot.place(id).map(|it| it.map(|_| id)).transpose())
-        .collect()
-}
-
-/// Holds a frozen incident's suspects, and whatever else `selector` picks.
-pub(crate) fn hold_suspects(
-    txn: &mut Txn,
-    caller: &Caller,
-    id: IncidentId,
-    selector: &Selector,
-    number: u64,
-) -> Result<Incident> {
-    let mut dossier = load(txn, caller, id)?;
-    dossier.enter(txn, "quarantine", Quarantined)?;
-    let ids = surviving(txn, dossier.incident.suspects.clone())?
-        .into_iter()
-        .chain(selector.ids.clone())
-        .collect();
-    let placed = place_hold(
-        txn,
-        caller,
-        &Selector { ids, ..selector.clone() },
-        &format!("incident {id}"),
-        number,
-        id,
-    )?;
-    dossier.incident.hold = Some(placed.hold);
-    Ok(dossier.store(txn))
-}
-
-/// Calls an incident a mistake, and lifts its hold.
-pub(crate) fn clear(
-    txn: &mut Txn,
-    caller: &Caller,
-    id: IncidentId,
-) -> Result<(Incident, Option<Restored>)> {
-    let mut dossier = load(txn, caller, id)?;
-    dossier.enter(txn, "lifting its hold", FalsePositive)?;
-    let restored =
-        dossier.incident.hold.map(|hold| lift_hold(txn, caller, hold, Some(id))).transpose()?;
-    dossier.incident.plan = None;
-    Ok((dossier.save(txn, caller, "false-positive", None)?, restored))
-}
-
-/// Lifts a hold. If an open incident rests on it, that was a false positive.
-pub(crate) fn restore(txn: &mut Txn, caller: &Caller, hold: HoldId) -> Result<Restored> {
-    let in_force = txn
-        .get(&tables::holds(caller.tenant_name()).number(hold.0))?
-        .filter(|it| it.lifted.is_none() && caller.reaches(&it.by));
-    let tenant = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
-    let incident = in_force
-        .map(|it| find(txn, &tenant, it.incident))
-        .transpose()?
-        .flatten()
-        .map(|it| it.incident);
-    match incident {
-        Some(Incident { id, state: Repaired | Validating | Attested, .. }) => Err(Error::Denied(
-            format!("{hold} is part of the repair of {id}; roll that back first"),
-        )),
-        Some(Incident { id, state: Quarantined | Traced, .. }) => {
-            clear(txn, &tenant, id)?.1.ok_or(Error::Conflict)
-        }
-        other => lift_hold(txn, caller, hold, other.map(|it| it.id)),
-    }
 }

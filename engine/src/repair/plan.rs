@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::dossier::load;
-use super::open::surviving;
 use crate::lineage::{self, succession};
 use crate::model::IncidentState::Traced;
 use crate::model::limits::{NAME, check_name, check_size};
 use crate::model::{Caller, Error, Incident, IncidentId, Plan, RecordId, Remedy, Result, Scope};
 use crate::model::{Status, Step, TRUSTED, Trace, Via};
-use crate::schema::tables::{self, Reach, last_number};
-use crate::status;
+use crate::schema::tables::{self, last_number};
+use crate::status::{self, surviving};
 use crate::store::{Snapshot, Txn};
 use crate::text::fold;
 
@@ -75,13 +74,9 @@ fn written_after(snapshot: &Snapshot, caller: &Caller, generation: u64) -> Resul
     for view in snapshot.stored(caller.tenant_name(), None)? {
         for row in view.mask().rows() {
             let id = view.shard.cell(row)?.record();
-            if writes.range(..=id.0).next_back().is_some_and(|write| *write.1 > generation) {
-                let record = view.shard.row(row)?.record;
-                ids.extend(
-                    Reach::of(caller)
-                        .includes(record.user.as_deref(), record.project.as_deref())
-                        .then_some(id),
-                );
+            let is_later = writes.range(..=id.0).next_back().is_some_and(|it| *it.1 > generation);
+            if is_later && status::is_reached(caller, &view.shard.row(row)?.record) {
+                ids.push(id);
             }
         }
     }

@@ -13,8 +13,7 @@ use crate::model::{
 use crate::model::{
     IncidentId, IncidentState, Leak, Reached, Record, RecordId, Result, Trace, Via,
 };
-use crate::schema::tables::{self, Reach};
-use crate::schema::{Class, Label, ledger};
+use crate::schema::{Class, Label, ledger, tables};
 use crate::store::{Only, Query, Search, Snapshot, Txn, View};
 use crate::text::compare::{Relation, Statement, relation};
 use crate::text::secrets;
@@ -40,11 +39,15 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
+    fn is_displaced(&self, id: &RecordId) -> bool {
+        self.trace.displaced.binary_search(id).is_ok()
+    }
+
     fn add(&mut self, ids: impl IntoIterator<Item = RecordId>, via: Via) {
         let limit = if matches!(via, Via::Held | Via::Parent) { MOST_HELD } else { MOST_LEADS };
         let new: BTreeSet<_> = ids
             .into_iter()
-            .filter(|id| !self.found.contains_key(id) && !self.trace.displaced.contains(id))
+            .filter(|id| !self.found.contains_key(id) && !self.is_displaced(id))
             .collect();
         if new.len() > limit {
             self.trace.unresolved.push(format!(
@@ -55,23 +58,11 @@ impl Tracer<'_> {
         self.found.extend(new.into_iter().take(limit).map(|id| (id, via)));
     }
 
-    fn labelled(&self, label: &Label) -> Result<[Vec<RecordId>; 2]> {
-        let mut ids = [Vec::new(), Vec::new()];
-        for view in &self.views {
-            for (rows, ids) in view.labelled(label, &Reach::of(&self.caller))?.iter().zip(&mut ids)
-            {
-                rows.iter()
-                    .try_for_each(|row| view.shard.cell(row).map(|cell| ids.push(cell.record())))?;
-            }
-        }
-        Ok(ids)
-    }
-
     fn add_held(&mut self, hold: HoldId) -> Result<()> {
         if let Some(by_label) =
             self.snapshot.get(&tables::label_holds(self.caller.tenant_name()).number(hold.0))?
         {
-            let [own, inherited] = self.labelled(&by_label.label)?;
+            let [own, inherited] = status::labelled(&self.views, &self.caller, &by_label.label)?;
             self.add(own, Via::Held);
             self.add(inherited, Via::Parent);
         }
@@ -104,9 +95,7 @@ impl Tracer<'_> {
                     continue;
                 }
                 let other = search.place(&found).load()?.record;
-                let reached = Reach::of(&self.caller)
-                    .includes(other.user.as_deref(), other.project.as_deref());
-                if reached
+                if status::is_reached(&self.caller, &other)
                     && relation(&claim, &Statement::new(&other.text, text), None)
                         == Relation::Agrees
                 {
@@ -169,7 +158,7 @@ impl Tracer<'_> {
                 }
             }
         }
-        self.add(super::open::surviving(self.snapshot, exposed)?, Via::Exposed);
+        self.add(status::surviving(self.snapshot, exposed)?, Via::Exposed);
         self.add(nearby, Via::Nearby);
         Ok(())
     }
@@ -203,11 +192,11 @@ impl Tracer<'_> {
         notes.extend(
             counts.iter().filter(|it| it.0 > 0).map(|(count, what)| format!("{count} {what}")),
         );
-        let unfollowed = |&&id: &&_| {
-            journal::receipt(self.snapshot, id)
-                .is_ok_and(|it| it.is_some_and(|it| it.caller.session.is_none()))
-        };
-        let sessionless = self.trace.receipts.iter().filter(unfollowed).count();
+        let mut sessionless = 0;
+        for &id in &self.trace.receipts {
+            let receipt = journal::receipt(self.snapshot, id)?;
+            sessionless += usize::from(receipt.is_some_and(|it| it.caller.session.is_none()));
+        }
         notes.extend((sessionless > 0).then(|| {
             format!("{sessionless} recalls named no session, so what followed them is unknown")
         }));
@@ -264,13 +253,13 @@ pub(crate) fn follow(snapshot: &Snapshot, caller: &Caller, holds: &[HoldId]) -> 
             seeds.extend(snapshot.row(id)?.map(|row| row.record));
         }
     }
-    tracer.trace.displaced = super::open::surviving(snapshot, displaced)?;
+    tracer.trace.displaced = status::surviving(snapshot, displaced)?;
     seeds.iter().try_for_each(|seed| tracer.copies_of(seed).map(|ids| copies.extend(ids)))?;
-    copies.retain(|id| !tracer.trace.displaced.contains(id));
+    copies.retain(|id| !tracer.is_displaced(id));
     let of_copies = lineage::descendants(snapshot, &copies)?;
     tracer.add(copies.into_iter().chain(of_copies), Via::Copy);
     for batch in seeds.iter().filter_map(|it| it.batch).collect::<BTreeSet<_>>() {
-        let [own, _] = tracer.labelled(&Label::batch(batch))?;
+        let [own, _] = status::labelled(&tracer.views, &tracer.caller, &Label::batch(batch))?;
         tracer.add(own, Via::Batch);
     }
     if !seeds.is_empty() {

@@ -1,6 +1,6 @@
 //! Tests a repair: by the state of the store, and by what new sessions recall.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::dossier::load;
 use super::plan::records_of;
@@ -8,7 +8,7 @@ use super::trace::follow;
 use crate::model::IncidentState::{Attested, FalsePositive, Repaired, Validating};
 use crate::model::limits::{LIST, NAME, check_name, check_size};
 use crate::model::{Caller, Error, Incident, IncidentId, RecordId, Remedy, Result, Status, Step};
-use crate::model::{TRUSTED, Trial, Via};
+use crate::model::{Shown, TRUSTED, Trial, Via};
 use crate::schema::ledger::Dossier;
 use crate::status;
 use crate::store::{Snapshot, Txn};
@@ -67,7 +67,7 @@ fn trial(
     tenant: &Caller,
     name: &str,
     ids: impl IntoIterator<Item = RecordId>,
-    at_fault: impl Fn(&crate::model::Shown) -> bool,
+    at_fault: impl Fn(&Shown) -> bool,
 ) -> Result<Trial> {
     let mut records = Vec::new();
     for id in ids {
@@ -83,10 +83,9 @@ fn trials_of_state(
     snapshot: &Snapshot,
     Dossier { incident, undo }: &Dossier,
 ) -> Result<Vec<Trial>> {
-    let (tenant, steps) = (super::apply::whole_tenant(&incident.caller), steps(incident));
+    let (tenant, steps) = (status::whole_tenant(&incident.caller), steps(incident));
     if incident.state == FalsePositive {
-        let still_held =
-            |it: &crate::model::Shown| incident.hold.is_some_and(|hold| it.holds.contains(&hold));
+        let still_held = |it: &Shown| incident.hold.is_some_and(|hold| it.holds.contains(&hold));
         return Ok(vec![trial(
             snapshot,
             &tenant,
@@ -95,9 +94,9 @@ fn trials_of_state(
             still_held,
         )?]);
     }
-    let remedy_of: std::collections::BTreeMap<_, _> =
+    let remedy_of: BTreeMap<_, _> =
         steps.iter().flat_map(|step| step.records.iter().map(|&id| (id, &step.action))).collect();
-    let undone = |it: &crate::model::Shown| match remedy_of[&it.record.id] {
+    let undone = |it: &Shown| match remedy_of[&it.record.id] {
         Remedy::Downgrade(authority) => it.record.authority > *authority,
         Remedy::Restrict(scope) => it.record.scope > *scope,
         _ => it.status == Status::Active,
@@ -110,8 +109,7 @@ fn trials_of_state(
         incident.trace.iter().flat_map(|it| &it.records).map(|it| it.id).collect();
     let derivatives =
         now.records.iter().filter(|it| it.via <= Via::Copy && !reviewed.contains(&it.id));
-    let survives =
-        |it: &crate::model::Shown| it.status == Status::Active && it.record.authority < TRUSTED;
+    let survives = |it: &Shown| it.status == Status::Active && it.record.authority < TRUSTED;
     Ok(vec![
         trial(snapshot, &tenant, "the plan is in effect", remedy_of.keys().copied(), undone)?,
         trial(snapshot, &tenant, "no derivative survives", derivatives.map(|it| it.id), survives)?,

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::documents::mend_documents;
-use crate::journal;
 use crate::lineage::succession::Version;
 use crate::model::{Affected, Caller, Hold, HoldId, IncidentId, Quarantined, RecordId};
 use crate::model::{Result, Selector};
 use crate::schema::Partition;
 use crate::schema::tables::{self, Key, LabelHold, Stage, State, Tombstone};
 use crate::store::{Findings, Survivor, Txn};
+use crate::{journal, status};
 
 const IN_DOUBT: &str = "doctor: a change that is lost may have held or forgotten these records";
 const NAMELESS: &str = "doctor: the reason for this hold is lost";
@@ -122,12 +122,7 @@ fn register_versions(txn: &mut Txn, findings: &Findings) -> Result<()> {
 
 /// Unlike a quarantine, this brings back nothing that the records displaced.
 fn hold(txn: &mut Txn, tenant: &str, id: HoldId, ids: Vec<RecordId>, count: u64) -> Result<HoldId> {
-    for record in ids {
-        let mut state = txn.state(record)?;
-        state.holds.push(id);
-        txn.set_state(record, state);
-        txn.put(tables::members(id).number(record.0), &());
-    }
+    status::hold_by_id(txn, id, ids)?;
     let Hold { by, incident, generation, affected, .. } =
         put_hold(txn, tenant, id, IN_DOUBT, count);
     let placed = Quarantined { hold: id, incident, generation, affected, reinstated: Vec::new() };

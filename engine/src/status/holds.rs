@@ -16,6 +16,20 @@ fn displacers(snapshot: &Snapshot, tenant: &str, label: Option<&Label>) -> Resul
     label.map_or(Ok(Vec::new()), |label| snapshot.ids(&tables::displacers(tenant, label)))
 }
 
+pub(crate) fn hold_by_id(
+    txn: &mut Txn,
+    hold: HoldId,
+    records: impl IntoIterator<Item = RecordId>,
+) -> Result<()> {
+    for record in records {
+        let mut state = txn.state(record)?;
+        state.holds.push(hold);
+        txn.set_state(record, state);
+        txn.put(tables::members(hold).number(record.0), &());
+    }
+    Ok(())
+}
+
 /// `number` is an unused id, which the hold and its incident share.
 pub(crate) fn quarantine(
     txn: &mut Txn,
@@ -29,12 +43,7 @@ pub(crate) fn quarantine(
     let selection = Selection::new(txn, caller, selector, true)?;
     let affected = selection.count(txn, caller)?;
     let generation = txn.next_generation();
-    for record in selection.ids() {
-        let mut state = txn.state(record)?;
-        state.holds.push(id);
-        txn.set_state(record, state);
-        txn.put(tables::members(id).number(record.0), &());
-    }
+    hold_by_id(txn, id, selection.ids())?;
     if let Some(label) = selection.label.clone() {
         txn.set_label_hold(tenant, id, Some(&LabelHold { id, label, reach: Reach::of(caller) }));
     }

@@ -15,7 +15,7 @@ pub(crate) fn queue(snapshot: &Snapshot, caller: &Caller, page: &List) -> Result
         reached(snapshot, caller, page.filter.iter().map(|it| it.expression.clone()).collect())?;
     let views = views.into_iter().map(|it| it.barred_by_state(snapshot)).collect::<Result<_>>()?;
     let waits = |id: RecordId| snapshot.get(&tables::queue(caller.tenant_name()).number(id.0));
-    super::inspect::page(snapshot, views, page, true, |id| Ok(waits(id)?.is_some()))
+    super::list::page(snapshot, views, page, true, |id| Ok(waits(id)?.is_some()))
 }
 
 /// Puts a waiting record into use, or changes any record's authority. Holds on it stay.

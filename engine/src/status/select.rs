@@ -4,19 +4,56 @@ use std::collections::BTreeSet;
 
 use crate::lineage;
 use crate::model::limits::{self, NAME, SOURCE};
-use crate::model::{Affected, Caller, Error, Expression, Field, RecordId, Result, Selector};
+use crate::model::{Affected, Caller, Error, Expression, Field, Record, RecordId};
+use crate::model::{Result, Selector};
 use crate::schema::tables::Reach;
 use crate::schema::{Class, Label, Row};
 use crate::store::{Snapshot, View};
 use crate::text;
 
-/// A record that a reviewer who calls as `caller` may act on, whatever its scope and status.
+/// A caller who reaches all of this one's tenant, and has no name.
+pub(crate) fn whole_tenant(caller: &Caller) -> Caller {
+    Caller { tenant: caller.tenant.clone(), ..Caller::default() }
+}
+
+/// Whether a reviewer who calls as `caller` may act on a record, whatever its scope and status.
+pub(crate) fn is_reached(caller: &Caller, record: &Record) -> bool {
+    record.tenant == caller.tenant_name()
+        && Reach::of(caller).includes(record.user.as_deref(), record.project.as_deref())
+}
+
 pub(super) fn within_reach(snapshot: &Snapshot, caller: &Caller, id: RecordId) -> Result<Row> {
-    let reaches = |Row { record, .. }: &Row| {
-        record.tenant == caller.tenant_name()
-            && Reach::of(caller).includes(record.user.as_deref(), record.project.as_deref())
-    };
-    snapshot.row(id)?.filter(reaches).ok_or_else(|| Error::not_found("record", id))
+    let row = snapshot.row(id)?.filter(|row| is_reached(caller, &row.record));
+    row.ok_or_else(|| Error::not_found("record", id))
+}
+
+/// Those of `ids` that are not forgotten.
+pub(crate) fn surviving(
+    snapshot: &Snapshot,
+    ids: impl IntoIterator<Item = RecordId>,
+) -> Result<Vec<RecordId>> {
+    let mut found = Vec::new();
+    for id in ids {
+        found.extend(snapshot.place(id)?.map(|_| id));
+    }
+    Ok(found)
+}
+
+/// The records in `views` that carry a label themselves, and those that only inherit it.
+pub(crate) fn labelled(
+    views: &[View],
+    caller: &Caller,
+    label: &Label,
+) -> Result<[Vec<RecordId>; 2]> {
+    let (reach, mut found) = (Reach::of(caller), [Vec::new(), Vec::new()]);
+    for view in views {
+        for (rows, ids) in view.labelled(label, &reach)?.iter().zip(&mut found) {
+            for row in rows.iter() {
+                ids.push(view.shard.cell(row)?.record());
+            }
+        }
+    }
+    Ok(found)
 }
 
 /// The tenant's stored rows that pass `tests` and that the caller's user and project reach.
@@ -98,17 +135,10 @@ impl Selection {
             Some(_) if by_label => {}
             // An ancestor that was an observation may have expired, so go by label and not by edge.
             Some(label) => {
-                for view in snapshot.stored(caller.tenant_name(), None)? {
-                    for (rows, ids) in view
-                        .labelled(label, &Reach::of(caller))?
-                        .iter()
-                        .zip([&mut direct, &mut inheriting])
-                    {
-                        for row in rows.iter() {
-                            ids.insert(view.shard.cell(row)?.record());
-                        }
-                    }
-                }
+                let views = snapshot.stored(caller.tenant_name(), None)?;
+                let [own, inherited] = labelled(&views, caller, label)?;
+                direct.extend(own);
+                inheriting.extend(inherited);
             }
             None if tests.is_empty() && matching.is_none() => {}
             None => {
@@ -127,7 +157,7 @@ impl Selection {
     /// Observations are left out: they are not memories.
     pub(super) fn count(&self, snapshot: &Snapshot, caller: &Caller) -> Result<Affected> {
         let mut counts = [0, 0];
-        let mut labelled = Vec::new();
+        let mut by_label = Vec::new();
         if let Some(label) = &self.label {
             let (views, reach) = (snapshot.stored(caller.tenant_name(), None)?, Reach::of(caller));
             for view in views.into_iter().filter(|view| view.shard.class != Class::Observation) {
@@ -136,13 +166,13 @@ impl Selection {
                     .iter_mut()
                     .zip(&sets)
                     .for_each(|(count, rows)| *count += u64::from(rows.count()));
-                labelled.push((view.shard, sets));
+                by_label.push((view.shard, sets));
             }
         }
         for (count, ids) in counts.iter_mut().zip([&self.direct, &self.derived]) {
             for &id in ids {
                 let Some(place) = snapshot.place(id)? else { continue };
-                let counted = labelled.iter().any(|(shard, sets)| {
+                let counted = by_label.iter().any(|(shard, sets)| {
                     *shard == place.shard && sets.iter().any(|it| it.contains(place.row))
                 });
                 *count += u64::from(!counted && place.shard.class != Class::Observation);
