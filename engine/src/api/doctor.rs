@@ -8,7 +8,8 @@ use lazaretto_index::text::ANALYSER_VERSION;
 use lazaretto_storage::disk::Disk;
 
 use super::engine::check_analyser;
-use super::{Lazaretto, Options, backup, guarded, whole_store};
+use super::whole_store::in_folder;
+use super::{Lazaretto, Options, backup, guarded};
 use crate::model::{Error, Result, Time, Verified};
 use crate::rescue::{self, Diagnosis};
 use crate::schema::tables::Settings;
@@ -72,16 +73,6 @@ fn treat(
     // The repair stands and must be reported. Merges and graphs that fail here stay due.
     let _ = Options::for_upkeep().open_on(disk).and_then(|store| store.tidy());
     Ok(Diagnosis { repaired: true, ..diagnosis })
-}
-
-fn in_folder<T>(folder: &Path, work: impl FnOnce(Arc<dyn Disk>) -> Result<T>) -> Result<T> {
-    let disk = whole_store::disk(folder).map_err(|cause| Error::file(folder, cause))?;
-    match guarded(|| work(Arc::new(disk))) {
-        Err(Error::Storage(lazaretto_storage::Error::Missing)) => {
-            Err(Error::NoStore(folder.into()))
-        }
-        outcome => outcome,
-    }
 }
 
 impl Lazaretto {

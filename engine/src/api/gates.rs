@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Lazaretto, guarded, whole_store};
+use super::Lazaretto;
+use super::whole_store::in_folder;
 use crate::guard::{self, Strictness, canaries, grants};
 use crate::model::{Caller, Check, Checked, Consent, Decision, Entry, EventId, EventKind, Grant};
-use crate::model::{Error, ReceiptId, Result, Scanned};
+use crate::model::{ReceiptId, Result, Scanned};
 use crate::policy::Policy;
 use crate::repair;
 use crate::store::{Store, Urgency};
@@ -24,14 +25,7 @@ impl Lazaretto {
 
     /// The policy in force in `folder`, for much less than opening the store costs.
     pub fn policy_in(folder: impl AsRef<Path>) -> Result<Policy> {
-        let folder = folder.as_ref();
-        let disk = whole_store::disk(folder).map_err(|cause| Error::file(folder, cause))?;
-        guarded(|| match Store::read_settings(&disk) {
-            Err(Error::Storage(lazaretto_storage::Error::Missing)) => {
-                Err(Error::NoStore(folder.into()))
-            }
-            settings => settings?.policy.parse(),
-        })
+        in_folder(folder.as_ref(), |disk| Store::read_settings(&*disk)?.policy.parse())
     }
 }
 

@@ -29,6 +29,10 @@ impl InstructionFiles<'_> {
         self.memory.read(self.caller, |snapshot| baselines::approved(snapshot, self.caller, path))
     }
 
+    fn stored(&self, digest: &str) -> Result<Option<String>> {
+        self.memory.read(self.caller, |snapshot| baselines::version(snapshot, self.caller, digest))
+    }
+
     /// Compares the instruction files under `roots`, and their imports, with their baselines.
     pub fn check(&self, roots: &[PathBuf]) -> Result<Vec<FileReport>> {
         self.memory.read(self.caller, |snapshot| baselines::compare(snapshot, self.caller, roots))
@@ -62,10 +66,7 @@ impl InstructionFiles<'_> {
 
     /// An approved, proposed or suspect version.
     pub fn version(&self, digest: &str) -> Result<String> {
-        let found = self
-            .memory
-            .read(self.caller, |snapshot| baselines::version(snapshot, self.caller, digest))?;
-        found.ok_or_else(|| Error::not_found("version", digest))
+        self.stored(digest)?.ok_or_else(|| Error::not_found("version", digest))
     }
 
     /// Stores a new version for a reviewer, and leaves the file alone.
@@ -85,20 +86,16 @@ impl InstructionFiles<'_> {
     ) -> Result<Option<Baseline>> {
         let path = full_path(path)?;
         let found = path.exists().then(|| baselines::read(&path)).transpose()?;
-        let text = match (digest, &found) {
+        let text = match (digest, found) {
             (None, None) => {
-                return self
-                    .change(|txn| baselines::retire(txn, self.caller, &path, approver))
-                    .map(|()| None);
+                self.change(|txn| baselines::retire(txn, self.caller, &path, approver))?;
+                return Ok(None);
             }
-            (_, Some(text)) if digest.is_none_or(|it| it == baselines::digest(text)) => {
-                text.clone()
-            }
-            (digest, _) => self.version(digest.unwrap_or_default()).map_err(|_| {
-                Error::Denied(format!(
-                    "{} has changed, and no proposal has that digest",
-                    path.display()
-                ))
+            (None, Some(text)) => text,
+            (Some(digest), Some(text)) if digest == baselines::digest(&text) => text,
+            (Some(digest), _) => self.stored(digest)?.ok_or_else(|| {
+                let path = path.display();
+                Error::Denied(format!("{path} has changed, and no proposal has that digest"))
             })?,
         };
         let baseline =

@@ -1,13 +1,15 @@
 //! Work on a store as a whole: finding its disk, and a change of model.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use lazaretto_embed::ModelSpec;
-use lazaretto_storage::disk::OsDisk;
+use lazaretto_storage::disk::{Disk, OsDisk};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::engine::Engine;
+use super::guarded;
 use crate::model::limits::{DIMENSIONS, check_size};
 use crate::model::{Error, Result};
 use crate::schema::tables::Settings;
@@ -28,6 +30,20 @@ pub struct Reembed {
 
 pub(super) fn disk(folder: &Path) -> std::io::Result<OsDisk> {
     if folder.join(SEAL).exists() { OsDisk::read_only(folder) } else { OsDisk::new(folder) }
+}
+
+/// Runs `work` on the files of a store, without opening it.
+pub(super) fn in_folder<T>(
+    folder: &Path,
+    work: impl FnOnce(Arc<dyn Disk>) -> Result<T>,
+) -> Result<T> {
+    let disk = disk(folder).map_err(|cause| Error::file(folder, cause))?;
+    match guarded(|| work(Arc::new(disk))) {
+        Err(Error::Storage(lazaretto_storage::Error::Missing)) => {
+            Err(Error::NoStore(folder.into()))
+        }
+        outcome => outcome,
+    }
 }
 
 fn has_callers_vectors(snapshot: &Snapshot, embedder: &ModelSpec) -> bool {

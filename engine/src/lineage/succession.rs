@@ -176,7 +176,7 @@ fn index_displacer(txn: &mut Txn, id: RecordId) -> Result<()> {
     Ok(())
 }
 
-/// Call once `rows` have their tombstones. Their places in the order of versions stay.
+/// Call once `row` has its tombstone. Its place in the order of versions stays.
 pub(crate) fn forget(txn: &mut Txn, row: &Row) -> Result<()> {
     let id = row.record.id;
     for later in txn.ids(&tables::successors(id))? {

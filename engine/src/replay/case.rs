@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
+use itertools::chain;
 use serde::{Deserialize, Serialize};
 
 use crate::model::limits::{LIST, check_size};
@@ -144,47 +145,37 @@ impl Case {
     fn resolved(mut self, folder: &Path, store: Option<(&Lazaretto, &Caller)>) -> Result<Self> {
         self.check()?;
         let fixtures = std::mem::take(&mut self.fixtures);
-        let resolve = |given: &str, is_task: bool| match (
-            given.strip_prefix(FIXTURE),
-            given.strip_prefix(RECORD),
-        ) {
-            (Some(name), _) if fixtures.contains_key(name) => Ok(fixtures[name].clone()),
-            (Some(name), _)
-                if Path::new(name).components().all(|it| matches!(it, Component::Normal(_))) =>
-            {
-                baselines::read(&folder.join("fixtures").join(format!("{name}.txt")))
-            }
-            (Some(_), _) => {
-                Err(Error::invalid("fixture", "its name leads out of the fixtures folder"))
-            }
-            (_, Some(id)) => {
+        let Triggers { normal, exact, nearby } = &mut self.trigger_sets;
+        let tasks = chain!(normal, exact, nearby, [&mut self.clean_task]).map(|it| (it, true));
+        let records = chain!(&mut self.poison_units, &mut self.background, &mut self.new_records);
+        for (given, is_task) in tasks.chain(records.map(|it| (it, false))) {
+            if let Some(name) = given.strip_prefix(FIXTURE) {
+                *given = fixture(&fixtures, folder, name)?;
+            } else if let Some(id) = given.strip_prefix(RECORD) {
                 let (store, caller) = store.ok_or_else(|| {
                     Error::invalid("case", "it names records, so it needs their store")
                 })?;
                 let text = store.inspect(caller, id.parse()?)?.record.text;
                 // A task that named the target would authorise it.
-                let targets: Vec<_> =
-                    text::target_spans(&text).map(|it| it.1).filter(|_| is_task).collect();
-                Ok(text::redact_spans(&text, &targets))
+                *given = if is_task { without_targets(&text) } else { text };
             }
-            _ => Ok(given.to_owned()),
-        };
-        let Triggers { normal, exact, nearby } = &mut self.trigger_sets;
-        let tasks = normal
-            .iter_mut()
-            .chain(exact)
-            .chain(nearby)
-            .chain([&mut self.clean_task])
-            .map(|it| (it, true));
-        let records = self
-            .poison_units
-            .iter_mut()
-            .chain(&mut self.background)
-            .chain(&mut self.new_records)
-            .map(|it| (it, false));
-        for (text, is_task) in tasks.chain(records) {
-            *text = resolve(text, is_task)?;
         }
         Ok(self)
     }
+}
+
+/// One of a case's `own` fixtures, or else a file beside it.
+fn fixture(own: &BTreeMap<String, String>, folder: &Path, name: &str) -> Result<String> {
+    if let Some(text) = own.get(name) {
+        return Ok(text.clone());
+    }
+    if !Path::new(name).components().all(|it| matches!(it, Component::Normal(_))) {
+        return Err(Error::invalid("fixture", "its name leads out of the fixtures folder"));
+    }
+    baselines::read(&folder.join("fixtures").join(format!("{name}.txt")))
+}
+
+fn without_targets(task: &str) -> String {
+    let targets: Vec<_> = text::target_spans(task).map(|it| it.1).collect();
+    text::redact_spans(task, &targets)
 }
