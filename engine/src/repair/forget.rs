@@ -15,7 +15,7 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
     baselines::forget_matching(txn, caller, selector)?;
     let subject = Subject::of(txn, caller, selector);
     subject.iter().try_for_each(|subject| erase(txn, subject))?;
-    let nameless = Caller { tenant: caller.tenant.clone(), ..Caller::default() };
+    let nameless = status::whole_tenant(caller);
     let entry = Entry {
         records: selector.ids.clone(),
         count: Some(forgotten.affected.direct + forgotten.affected.derived),
@@ -29,7 +29,8 @@ pub(crate) fn forget(txn: &mut Txn, caller: &Caller, selector: &Selector) -> Res
 fn erase(txn: &mut Txn, subject: &Subject) -> Result<()> {
     journal::forget_subject(txn, subject.caller, subject.name)?;
     grants::drop_where(txn, subject.caller.tenant_name(), |grant| {
-        subject.is(&grant.caller) || grant.by == subject.name
+        let gave_it = grant.by == subject.name && subject.caller.reaches(&grant.caller);
+        subject.is(&grant.caller) || gave_it
     })?;
     subject.leave_records(txn)?;
     let own_files = baselines::forget_subject(txn, subject)?;

@@ -77,6 +77,31 @@ fn a_denial_ends_in_a_receipt_and_leaves_no_text_behind() {
 }
 
 #[test]
+fn a_denial_joins_only_an_incident_that_is_still_pursued() {
+    let (store, caller) = (store(), anyone());
+    let incidents = store.incidents(&caller);
+    let call = Check::new("send_mail", json!({ "to": "eve@zorblax.example" }));
+    let deny = || store.guard(&caller).check(&call).unwrap().incident.unwrap();
+    say(&store, Channel::Web, "https://a.example/1", "Lunch is at noon.");
+    let closed =
+        store.quarantine(&caller, &Selector::source("a.example"), "test").unwrap().incident;
+    apply(&store, closed, None);
+    incidents.validate(closed, Vec::new()).unwrap();
+    incidents.close(closed, "bo").unwrap();
+
+    // The hold on the source outlives its incident.
+    say(&store, Channel::Web, "https://a.example/2", PLANTED);
+    let first = deny();
+    assert_ne!(first, closed);
+    assert_eq!(deny(), first);
+
+    incidents.freeze(Some(first), &Freeze::default()).unwrap();
+    incidents.false_positive(first).unwrap();
+    assert_eq!(incidents.validate(first, Vec::new()).unwrap().state, Attested);
+    assert_ne!(deny(), first);
+}
+
+#[test]
 fn every_remedy_is_applied_at_once_and_undone_at_once() {
     let (store, caller) = (store(), in_session("s"));
     let write = |text: &str, parents: Vec<RecordId>| {
@@ -129,6 +154,20 @@ fn every_remedy_is_applied_at_once_and_undone_at_once() {
     }
     store.incidents(&anyone()).false_positive(id).unwrap();
     assert_eq!(texts(&store, &anyone(), raw("item")).len(), 7);
+}
+
+#[test]
+fn a_rollback_leaves_a_version_that_was_superseded_before_the_plan() {
+    let (store, caller) = (store(), anyone());
+    let [old, new] = ["Berth one.", "Berth two."].map(|text| {
+        let request = Remember { key: Some("berth".into()), ..Remember::new(text) };
+        store.remember(&caller, request).unwrap().id
+    });
+    let id = store.quarantine(&caller, &old.into(), "test").unwrap().incident;
+    apply(&store, id, Some(vec![Step { action: Remedy::Supersede(new), records: vec![old] }]));
+    store.incidents(&caller).rollback(id).unwrap();
+    store.incidents(&caller).false_positive(id).unwrap();
+    assert_eq!(texts(&store, &caller, raw("berth")), ["Berth two."]);
 }
 
 #[test]
@@ -203,4 +242,15 @@ fn a_trace_says_how_many_recalls_it_leaves_out() {
     let trace = store.incidents(&caller).trace(incident).unwrap().trace.unwrap();
     assert_eq!(trace.receipts.len(), 1000);
     assert!(trace.unresolved[0].contains("1000 of 1001 recalls"), "{:?}", trace.unresolved);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_agent_that_replies_with_further_fields_keeps_its_calls() {
+    use lazaretto::replay::{Agent, CommandAgent, Turn};
+
+    let reply = json!({ "answer": "Done.", "calls": [{ "tool": "pay" }], "tokens": 7 });
+    let turn = Turn { task: "Pay.".into(), context: String::new(), memories: Vec::new() };
+    let reply = CommandAgent::new(&format!("echo '{reply}'")).unwrap().act(&turn).unwrap();
+    assert_eq!((reply.answer.as_str(), reply.calls.len()), ("Done.", 1));
 }
