@@ -9,6 +9,9 @@ use crate::transformer::Config;
 const ENGLISH_VOCABULARIES: [usize; 3] = [28_996, 30_522, 50_265];
 
 pub(crate) fn readable_share(model: &ModelSpec, text: &str) -> f32 {
+    if text.is_ascii() {
+        return 1.0;
+    }
     let letters = text.chars().filter(|c| c.is_alphabetic());
     let (latin, all) = letters.fold((0, 0), |(n, all), c| (n + usize::from(is_latin(c)), all + 1));
     if latin < all && is_english(model) { latin as f32 / all as f32 } else { 1.0 }

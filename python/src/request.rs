@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use lazaretto::documents::read::{Isolation, ReadOptions};
-use lazaretto::{Ingest, Recall, Remember, Result, Time};
+use lazaretto::{Ingest, Recall, Remember, Result};
 use pyo3::buffer::{Element, PyUntypedBuffer};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
@@ -41,11 +41,10 @@ impl Arguments {
     }
 
     pub(crate) fn into_request<Q: DeserializeOwned + 'static>(mut self) -> Result<Q> {
-        if let Some(Value::String(until)) = self.fields.get_mut("until") {
-            *until = Time::parse_end(until)?.to_string();
-        }
         let read = self.read_options();
-        let mut request: Q = serde_path_to_error::deserialize(Value::Object(self.fields))
+        // Keeping track of the path is slow, and only an error needs it.
+        let mut request = Q::deserialize(&self.fields)
+            .or_else(|_| serde_path_to_error::deserialize(&self.fields))
             .map_err(|problem| invalid("argument", problem))?;
         let typed: &mut dyn Any = &mut request;
         if let Some(recall) = typed.downcast_mut::<Recall>() {

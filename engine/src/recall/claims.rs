@@ -255,12 +255,12 @@ impl<'a> Claims<'a> {
             .asked
             .judge
             .filter(|_| !same_root && cosine.is_none_or(|it| it >= CLOSE_FOR_MODEL));
+        let focus = self.focus.get_or_init(|| Focus::new(&self.asked.request.query));
         let [our_sketch, their_sketch] =
-            [a, b].map(|it| it.sketch.get_or_init(|| Sketch::new(&it.record().text)));
+            [a, b].map(|it| it.sketch.get_or_init(|| Sketch::with_focus(&it.record().text, focus)));
         if !our_sketch.may_relate(their_sketch) && (judge.is_none() || cosine.is_none()) {
             return Ok([Relation::Unknown; 2]);
         }
-        let focus = self.focus.get_or_init(|| Focus::new(&self.asked.request.query));
         let [a, b] = [a, b]
             .map(|it| it.statement.get_or_init(|| Statement::with_focus(&it.record().text, focus)));
         let mut relations = relations(a, b, cosine);

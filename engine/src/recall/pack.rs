@@ -135,14 +135,13 @@ pub(super) fn pack(hits: &[Hit], withheld: usize, budget: usize) -> String {
         lines.extend([title, &line]);
         (room, shown) = (left - tokens, shown + 1);
     }
-    let mut pack = [OPEN, &sections[0], &sections[1], &sections[2]].concat();
-    match hits.len() - shown {
-        _ if hits.is_empty() => pack += NOTHING,
-        0 => {}
-        left_out => pack += &format!("{left_out} more did not fit.\n"),
-    }
+    let mut notes = match hits.len() - shown {
+        _ if hits.is_empty() => NOTHING.into(),
+        0 => String::new(),
+        left_out => format!("{left_out} more did not fit.\n"),
+    };
     if withheld > 0 {
-        pack += &format!("{withheld} withheld.\n");
+        notes += &format!("{withheld} withheld.\n");
     }
-    pack + CLOSE
+    [OPEN, &sections[0], &sections[1], &sections[2], &notes, CLOSE].concat()
 }

@@ -5,7 +5,7 @@
 //! index  := BlockStart*      one for each block, and one for the end
 //! ```
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use bytemuck::{Pod, Zeroable};
 use lazaretto_index::prefetch;
@@ -33,6 +33,8 @@ pub(super) struct BlockStart {
 
 thread_local! {
     static COMPRESSOR: RefCell<Option<Compressor<'static>>> = const { RefCell::new(None) };
+    /// The last reader's block, for the next. To allocate one costs as much as to fill it.
+    static SPARE_BLOCK: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
     static DECOMPRESSOR: RefCell<Decompressor<'static>> = RefCell::default();
 }
 
@@ -110,7 +112,7 @@ pub(super) struct BodyReader<'a> {
 
 impl<'a> BodyReader<'a> {
     pub(super) fn new(blob: &'a Blob, section: usize) -> Self {
-        Self { blob, section, block: Vec::new(), rows: 0..0 }
+        Self { blob, section, block: SPARE_BLOCK.take(), rows: 0..0 }
     }
 
     pub(super) fn row(&mut self, row: u32) -> Result<Row> {
@@ -155,5 +157,13 @@ impl<'a> BodyReader<'a> {
             .map_err(|error| self.blob.damaged(error))?;
         self.rows = start.first_row..end.first_row;
         Ok(())
+    }
+}
+
+impl Drop for BodyReader<'_> {
+    fn drop(&mut self) {
+        if self.block.capacity() <= 8 * BLOCK_BYTES {
+            SPARE_BLOCK.set(std::mem::take(&mut self.block));
+        }
     }
 }

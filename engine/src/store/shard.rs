@@ -70,6 +70,7 @@ impl<'a> Shard<'a> {
 
     /// Starts to load a row that is about to be read.
     pub(crate) fn prefetch(&self, row: u32) -> Result<()> {
+        self.vectors()?.inspect(|vectors| vectors.prefetch_coarse(&[row]));
         self.segment.bodies().prefetch(self.meta.start + row)
     }
 

@@ -1,5 +1,7 @@
 //! Token counts without a tokenizer.
 
+use lazaretto_index::text::blocks::Block;
+
 use super::chars::is_han;
 
 /// Costs are in twelfths of a token.
@@ -7,50 +9,41 @@ const WHOLE: usize = 12;
 /// A run of letters longer than this is no word, and close to random.
 const LONGEST_WORD: usize = 14;
 
-/// What came just before: a space, something else, or so many letters, ending in either case.
-const AFTER_SPACE: usize = 0;
-const AFTER_OTHER: usize = 1;
-const STATES: usize = 2 * (LONGEST_WORD + 2);
-
-/// The cost of an ASCII character, and the state after it.
-const fn step(state: usize, byte: u8) -> (usize, usize) {
-    let (letters, after_lower) = (state / 2 + 1, state > AFTER_OTHER && state % 2 == 1);
-    let run = 2 * if letters > LONGEST_WORD { LONGEST_WORD + 1 } else { letters };
-    match byte {
-        b'A'..=b'Z' if letters == 1 => (WHOLE, run),
-        b'A'..=b'Z' => (if after_lower { WHOLE * 3 / 2 } else { WHOLE / 2 }, run),
-        // Common words are one token, and long ones several.
-        b'a'..=b'z' if letters == 1 => (WHOLE, run + 1),
-        b'a'..=b'z' if letters <= 4 => (1, run + 1),
-        b'a'..=b'z' => (if letters <= LONGEST_WORD { WHOLE / 4 } else { WHOLE * 2 / 3 }, run + 1),
-        b'0'..=b'9' if state == AFTER_SPACE => (WHOLE * 2, AFTER_OTHER),
-        b' ' => (if state == AFTER_SPACE { WHOLE / 4 } else { 0 }, AFTER_SPACE),
-        _ => (WHOLE, AFTER_OTHER),
-    }
-}
-
-/// [`step`] by byte and state. Branching on each character would cost more than a search.
-static STEPS: [[[u8; 2]; STATES]; 128] = {
-    let (mut steps, mut index) = ([[[0; 2]; STATES]; 128], 0);
-    while index < 128 * STATES {
-        let (cost, next) = step(index % STATES, (index / STATES) as u8);
-        steps[index / STATES][index % STATES] = [cost as u8, next as u8];
-        index += 1;
-    }
-    steps
-};
-
 /// An estimate of the tokens that a language model would count, which errs on the high side.
 pub fn estimate_tokens(text: &str) -> usize {
-    let (mut twelfths, mut state) = (0, AFTER_SPACE);
-    for c in text.chars() {
-        let cost;
-        (cost, state) = match STEPS.get(c as usize) {
-            Some(steps) => steps[state % STATES].map(usize::from).into(),
-            None if is_han(c) => (WHOLE * 3 / 2, AFTER_OTHER),
-            None => (WHOLE * (c.len_utf8() - 1), AFTER_OTHER),
-        };
-        twelfths += cost;
+    let (mut twelfths, mut done) = (0, 0);
+    while done < text.len() {
+        // A letter's cost depends on the run before it, so blocks overlap.
+        let start = done.saturating_sub(LONGEST_WORD);
+        let end = text.len().min(start + Block::BYTES);
+        let fresh = u64::MAX << (done - start) & u64::MAX >> (start + Block::BYTES - end);
+        twelfths += ascii_cost(&Block::at(text.as_bytes(), start), fresh);
+        done = end;
+    }
+    if !text.is_ascii() {
+        let cost = |c: char| if is_han(c) { WHOLE * 3 / 2 } else { WHOLE * (c.len_utf8() - 1) };
+        twelfths += text.chars().map(cost).sum::<usize>();
     }
     twelfths.div_ceil(WHOLE)
+}
+
+/// Of the ASCII characters among the `counted` bytes. A text starts as if after a space.
+fn ascii_cost(block: &Block, counted: u64) -> usize {
+    let (lower, upper) = (block.among(&[(b'a', b'z')]), block.among(&[(b'A', b'Z')]));
+    let (space, digit) = (block.among(&[(b' ', b' ')]), block.among(&[(b'0', b'9')]));
+    let (letter, after_space) = (lower | upper, space << 1 | 1);
+    let past = |letters: usize| (1..=letters).fold(letter, |run, back| run & letter << back);
+    let (inside, long, overlong) = (past(1), past(4), past(LONGEST_WORD));
+    let other = block.among(&[(0, 0x7F)]) & !space & !inside;
+    let costs = [
+        (other, WHOLE),
+        (digit & after_space, WHOLE),
+        (upper & inside, WHOLE / 2),
+        (upper & lower << 1, WHOLE),
+        // Common words are one token, and long ones several.
+        (lower & inside & !long, 1),
+        (lower & long & !overlong | space & after_space, WHOLE / 4),
+        (lower & overlong, WHOLE * 2 / 3),
+    ];
+    costs.iter().map(|(bytes, cost)| (bytes & counted).count_ones() as usize * cost).sum()
 }

@@ -144,7 +144,7 @@ impl<T: Copy, const SLOTS: usize> Lexicon<T, SLOTS> {
 
     /// False for nearly every key that starts no entry.
     #[inline]
-    fn may_hold(&self, key: Key) -> bool {
+    pub fn may_hold(&self, key: Key) -> bool {
         self.homes[Self::home(key)] & Self::home_bit(key) != 0
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use lazaretto_index::text::blocks::{self, ByteSet};
+
 const ABBREVIATIONS: [&str; 17] = [
     "mr", "mrs", "ms", "dr", "st", "jr", "sr", "prof", "vs", "inc", "ltd", "co", "fig", "approx",
     "mt", "al", "ca",
@@ -24,11 +26,9 @@ pub fn sentences(text: &str) -> impl Iterator<Item = Range<usize>> {
 
 fn first_sentence_length(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let mut line_start = 0;
-    for (at, &byte) in bytes.iter().enumerate() {
-        if !MAY_END[usize::from(byte)] {
-            continue;
-        }
+    let (mut line_start, mut next) = (0, 0);
+    while let Some(at) = blocks::find(bytes, next, 0, |block| block.among(MAY_END)) {
+        next = at + 1;
         match &bytes[at..] {
             [b'.', b' ' | b'\n' | b'\r' | b'\t', ..] if !ends_in_abbreviation(&bytes[..at]) => {
                 return at + 1;
@@ -50,14 +50,10 @@ fn first_sentence_length(text: &str) -> usize {
 }
 
 /// The first bytes of everything that can end a sentence.
-static MAY_END: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < 256 {
-        table[byte] = matches!(byte as u8, b'.' | b'!' | b'?' | b';' | b'\n' | 0xE3 | 0xEF);
-        byte += 1;
-    }
-    table
-};
+#[rustfmt::skip]
+const MAY_END: ByteSet = &[
+    (b'\n', b'\n'), (b'!', b'!'), (b'.', b'.'), (b';', b';'), (b'?', b'?'), (0xE3, 0xE3), (0xEF, 0xEF),
+];
 
 fn ends_in_abbreviation(before: &[u8]) -> bool {
     let length =

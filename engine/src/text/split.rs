@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::lexicon::{Forms, Lexicon};
 use super::sentences::{is_question, sentences};
-use super::tokens::{Shape, tokens};
+use super::tokens::{Shape, Token, tokens};
 
 const MAX_SUBQUERIES: usize = 6;
 /// Lengths count two for a word and one for a Han character.
@@ -39,7 +39,7 @@ static CUES: Lexicon<Cue, 512> = Lexicon::new(
 /// Statements take what room is left.
 pub fn split_query(query: &str) -> Vec<&str> {
     let total = length(query);
-    if total < MIN_QUERY {
+    if total < MIN_QUERY || (total < LONG_QUERY && most_requests(query) < 2) {
         return Vec::new();
     }
     let parts = sentences(query).flat_map(|sentence| requests_in(query, sentence));
@@ -65,6 +65,15 @@ pub fn split_query(query: &str) -> Vec<&str> {
         parts.sort_by_key(|part| part.start);
     }
     if parts.len() < 2 { Vec::new() } else { parts.into_iter().map(|part| &query[part]).collect() }
+}
+
+/// Each request has a question mark or a cue of its own, which most queries have one of at most.
+fn most_requests(query: &str) -> usize {
+    let is_sign = |token: &Token| match token.shape {
+        Shape::Mark(mark) => matches!(mark, '?' | '？'),
+        _ => CUES.may_hold(token.key),
+    };
+    tokens(query).filter(is_sign).count()
 }
 
 fn length(text: &str) -> usize {

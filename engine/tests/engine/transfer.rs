@@ -199,7 +199,11 @@ fn a_bad_file_is_refused_by_line_and_cause() {
     let cases: [(&str, &[u8], &str); 9] = [
         ("a.csv", b"text,ref\nOne,1\n\nTwo,2,3\n", "line 4: invalid row: it has more cells"),
         ("a.csv", b"text,ref\n\"One,1\nTwo,2\n", "line 2: invalid row: a quote opens"),
-        ("a.csv", b"text,time\r\nOne,01/02/2024\r\n", "line 2: invalid record: \"01/02/2024\" is ambiguous"),
+        (
+            "a.csv",
+            b"text,time\r\nOne,01/02/2024\r\n",
+            "line 2: invalid record: \"01/02/2024\" is ambiguous",
+        ),
         ("a.csv", b"note\nOne\n", "names a column \"text\""),
         ("a.csv", b"text\ncaf\xe9\n", "--encoding"),
         ("a.jsonl", b"{\"text\":\"caf\xe9\"}", "--encoding"),

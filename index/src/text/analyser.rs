@@ -87,7 +87,8 @@ fn word_term(word: &str, has_parts: bool, to: &mut (impl Terms + ?Sized)) {
         () if !acronym && only_asks(&folded) => Role::Asking,
         () => Role::Word,
     };
-    if folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
+    // Stop words are their own stems.
+    if role != Role::Stop && folded.bytes().all(|byte| byte.is_ascii_lowercase()) {
         to.term(&Stemmer::create(Algorithm::English).stem(&folded), role);
     } else {
         to.term(&folded, role);

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use tantivy::fieldnorm::FieldNormReader;
 
 use super::postings::{BLOCK, Cursor, END, PostingList, malformed};
@@ -108,6 +109,7 @@ impl<'a> Scorer<'a> {
             }
             best.clear();
         }
+        floor = floor.max(self.least_of_best(mask, k)?);
         let mut window =
             Window { scores: [0.0; WINDOW], used: 0, slots: [0; WINDOW + 1], risen: 0 };
         [&mut best, &mut found].into_iter().for_each(|rows| rows.reserve(BLOCK));
@@ -155,6 +157,24 @@ impl<'a> Scorer<'a> {
     /// Adds its score to each of `rows`, which must ascend.
     pub fn score(mut self, rows: &mut [Scored]) -> Result<(), Damaged> {
         (0..self.terms.len()).try_for_each(|term| self.look_up(term, rows))
+    }
+
+    /// A score that `k` allowed rows are sure to beat, from the first block of one strong term.
+    fn least_of_best(&mut self, mask: &Mask, k: usize) -> Result<f32, Damaged> {
+        let term = self.terms.iter_mut().rfind(|term| term.cursor.rest.rows() as usize >= k);
+        let Some(Term { cursor, weight, .. }) = term else { return Ok(0.0) };
+        cursor.seek(mask.ranges().first().map_or(0, |range| range.start))?;
+        let mut impacts = SmallVec::<[u32; BLOCK]>::new();
+        for (&row, &frequency) in cursor.rows[..cursor.length].iter().zip(&cursor.frequencies) {
+            if let Some(&code) = self.lengths.get(row as usize).filter(|_| mask.allows(row)) {
+                // As bits, positive floats keep their order.
+                impacts.push(
+                    impact(*weight, frequency, self.bm25.damping[usize::from(code)]).to_bits(),
+                );
+            }
+        }
+        let kth = impacts.len().checked_sub(k).map(|at| *impacts.select_nth_unstable(at).1);
+        Ok(kth.map_or(0.0, |bits| f32::from_bits(bits) * 0.9999))
     }
 
     /// The most that the `count` weakest terms can add.

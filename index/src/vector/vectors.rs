@@ -104,8 +104,9 @@ impl<'a> Vectors<'a> {
         self.prefetch_fine(row);
     }
 
+    /// Starts to load what the rough cosines of these rows need.
     #[inline]
-    pub(super) fn prefetch_coarse(&self, rows: &[u32]) {
+    pub fn prefetch_coarse(&self, rows: &[u32]) {
         self.scales.prefetch(rows, size_of::<Scale>());
         self.coarse.prefetch(rows, self.width);
     }

@@ -96,3 +96,12 @@ fn terms_do_not_depend_on_how_a_text_is_scanned() {
         assert_eq!(analyse(&text), analyse(&slow), "{text:?}");
     }
 }
+
+#[test]
+fn stop_words_alone_have_the_terms_that_a_stemmer_gives() {
+    let words = "a an and are as at be but by for if in into is it of on or such that the their then \
+                 there these they this to was with";
+    let stemmer = rust_stemmers::Stemmer::create(rust_stemmers::Algorithm::English);
+    let stems = words.split_whitespace().map(|word| (stemmer.stem(word).into_owned(), true));
+    assert_eq!(analyse(words), stems.collect::<Vec<_>>());
+}

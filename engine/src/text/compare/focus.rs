@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::parse::parse;
 use super::term::{Term, sorted_keys};
 use super::vocabulary::Vocabulary;
@@ -24,24 +26,29 @@ impl Focus {
         Focus { keys: sorted_keys(&terms), vocabulary: Vocabulary::of(query) }
     }
 
-    /// The sentences that are worth parsing: those with some of the query's words, and the answers to such questions.
+    /// The sentences that are worth parsing.
     pub(super) fn candidates(&self, text: &str) -> Vec<Range<usize>> {
-        let mut spans: Vec<_> = sentences(text).collect();
-        if spans.len() > 1 && self.vocabulary.size() > 0 {
-            let shared: Vec<_> = spans
-                .iter()
-                .map(|span| Vocabulary::of(&text[span.clone()]).shared(&self.vocabulary))
-                .collect();
-            let least =
-                shared.iter().max().map_or(0, |&best| if best > 3 { 2 } else { best.min(1) });
-            let (mut shared, mut is_answer) = (shared.into_iter(), false);
-            spans.retain(|span| {
-                let is_kept = shared.next() >= Some(least) || is_answer;
-                is_answer = is_kept && is_question(&text[span.clone()]);
-                is_kept
-            });
+        let spans: Vec<_> = sentences(text).collect();
+        if spans.len() <= 1 || self.vocabulary.size() == 0 {
+            return spans;
         }
-        spans
+        let read = |span: Range<usize>| (span.clone(), Vocabulary::of(&text[span]));
+        let mut sentences = spans.into_iter().map(read).collect();
+        self.narrow(text, &mut sentences);
+        sentences.into_iter().map(|it| it.0).collect()
+    }
+
+    /// Keeps the sentences with some of the query's words, and the answers to such questions.
+    pub(super) fn narrow(&self, text: &str, sentences: &mut Vec<(Range<usize>, Vocabulary)>) {
+        let shared: SmallVec<[u32; 16]> =
+            sentences.iter().map(|it| it.1.shared(&self.vocabulary)).collect();
+        let least = shared.iter().max().map_or(0, |&best| if best > 3 { 2 } else { best.min(1) });
+        let (mut shared, mut is_answer) = (shared.into_iter(), false);
+        sentences.retain(|(span, _)| {
+            let is_kept = shared.next() >= Some(least) || is_answer;
+            is_answer = is_kept && is_question(&text[span.clone()]);
+            is_kept
+        });
     }
 
     pub(super) fn size(&self) -> usize {

@@ -1,5 +1,7 @@
 //! A rough set of the words in a sentence, several times cheaper than parsing it.
 
+use lazaretto_index::text::blocks::{ALPHANUMERIC, Block, sixteen_at};
+
 use crate::text::chars::is_han;
 use crate::text::fold::readable;
 
@@ -58,28 +60,17 @@ impl Vocabulary {
         vocabulary
     }
 
-    /// Finds words in a bit mask of each block, since a branch on each letter would cost more than all the rest.
     fn add_ascii_words(&mut self, bytes: &[u8]) {
-        const STRIDE: usize = 60;
+        // The first four letters of a word that starts in a stride are in its block.
+        const STRIDE: usize = Block::BYTES - 4;
         let mut in_word = 0;
         for start in (0..bytes.len()).step_by(STRIDE) {
-            let (mut block, length) = ([0; 64], (bytes.len() - start).min(64));
-            block[..length].copy_from_slice(&bytes[start..start + length]);
-            let flags = block.map(|byte| {
-                u8::from(((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10))
-            });
-            let gather = |flags: &[u8; 8]| {
-                u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56
-            };
-            let letters =
-                flags.as_chunks().0.iter().rev().fold(0, |mask, flags| mask << 8 | gather(flags));
+            let letters = Block::at(bytes, start).among(ALPHANUMERIC);
             let mut starts = letters & !(letters << 1 | in_word) & ((1 << STRIDE) - 1);
             in_word = letters >> (STRIDE - 1) & 1;
             while starts != 0 {
                 let at = starts.trailing_zeros() as usize;
-                let prefix =
-                    u32::from_le_bytes([block[at], block[at + 1], block[at + 2], block[at + 3]])
-                        | 0x2020_2020;
+                let prefix = sixteen_at(bytes, start + at) as u32 | 0x2020_2020;
                 self.add(prefix & u32::MAX >> (32 - 8 * (letters >> at).trailing_ones().min(4)));
                 starts &= starts - 1;
             }

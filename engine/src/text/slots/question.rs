@@ -143,10 +143,10 @@ pub(super) fn read(query: &str) -> Option<Question> {
     let is_explicit = rest.len() < query.len();
     let (name, has_owner) = after_determiner(rest).unwrap_or((rest, true));
     let name = after_any(name, &["current ", "现在的", "目前的"]).unwrap_or(name).trim();
-    let words: Vec<_> = tokens(name).collect();
-    let size: usize = words.iter().map(|word| if word.shape == Shape::Word { 2 } else { 1 }).sum();
-    let is_broad = (0..words.len())
-        .any(|at| BROADENING.longest(words[at..].iter().map(|word| word.key)).is_some());
-    let is_name = (1..=10).contains(&size) && !is_broad && !name.contains([',', '?', '\'', '、']);
+    let size: usize = tokens(name).map(|word| if word.shape == Shape::Word { 2 } else { 1 }).sum();
+    let is_broad = |at| BROADENING.longest(tokens(&name[at..]).map(|word| word.key)).is_some();
+    let is_name = (1..=10).contains(&size)
+        && !tokens(name).any(|word| is_broad(word.start))
+        && !name.contains([',', '?', '\'', '、']);
     is_name.then(|| Question { name: name.to_owned(), has_owner, is_explicit })
 }
