@@ -2,6 +2,7 @@
 
 mod candidates;
 mod claims;
+mod evidence;
 mod lookups;
 mod pack;
 mod profile;

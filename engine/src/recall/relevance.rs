@@ -1,20 +1,15 @@
 //! Whether a row bears on a query at all, and whether it is evidence enough to answer from.
 
-use lazaretto_index::text::{QueryTerm, is_mostly_unspaced};
+use lazaretto_index::text::{QueryTerm, is_mostly_unspaced, query_terms};
 
+use super::evidence::Signs;
 use super::ranking::{Candidate, Ranker};
 use crate::model::Result;
 
-/// What counts as evidence, in a store of one row and of a hundred or more. Set so that about one
-/// answerable question in a hundred is lost.
-const BOTH_LEGS: [f32; 2] = [0.28, 0.495];
-const MEANING: [f32; 2] = [0.22, 0.25];
-const WORDS: [f32; 2] = [0.25, 0.34];
-/// Characters and pairs match by chance more often than words do.
-const UNSPACED_WORDS: [f32; 2] = [0.3, 0.42];
-/// And the more so in a long text: past this many characters, the bar rises with their logarithm.
-const SHORT_TEXT: f32 = 64.0;
-const PER_LENGTH: f32 = 0.1;
+/// A row this close in meaning is evidence, whatever its words.
+const SURE_MEANING: f32 = 0.55;
+/// So is one this close whose words could not match, in a store of one row and in a crowded one.
+const MEANING_ALONE: [f32; 2] = [0.22, 0.25];
 /// Chinese characters of grammar. A term that has one says little of what a question is about.
 const GRAMMAR: &str = "什么哪谁吗呢怎的了是我你们多少几何在和与被为有个些";
 /// What a pair counts for if no row holds it. Most such pairs straddle two words.
@@ -26,9 +21,6 @@ const EVERY_WORD: f32 = 0.95;
 const JARGON_SHARE: f32 = 0.3;
 /// No word counts as rare below this IDF, however small the store.
 const LEAST_RARITY: f32 = 7.0;
-/// A question about "me" names no subject that its answer could share, so it gets only this much of
-/// the rise of the bar.
-const PERSONAL: f32 = 0.4;
 
 /// What a model's cosines mean.
 #[derive(Clone, Copy)]
@@ -65,6 +57,24 @@ fn is_about_speaker(query: &str) -> bool {
     query.contains('我') || query.split(|c: char| !c.is_alphanumeric()).any(is_first_person)
 }
 
+fn words_in(text: &str) -> impl Iterator<Item = &str> + Clone {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+/// The capitalised words that start no sentence. A title, where most are, shows no names.
+fn names_in(query: &str) -> impl Iterator<Item = &str> {
+    let is_capitalised = |word: &&str| word.starts_with(|c: char| c.is_ascii_uppercase());
+    let is_title = 3 * words_in(query).filter(is_capitalised).count() > 2 * words_in(query).count();
+    let sentences = query.split(['.', '?', '!', '\n']).filter(move |_| !is_title);
+    sentences.flat_map(|sentence| words_in(sentence).skip(1)).filter(is_capitalised)
+}
+
+/// A word with a capital or a digit after its first letter, which a model has probably not seen.
+fn is_code(word: &&str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && !word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+}
+
 impl Ranker<'_> {
     fn meaning(&self, candidate: &Candidate, similarity: Similarity) -> Option<f32> {
         candidate.found.cosine.filter(|_| self.legibility > 0.5).map(|it| similarity.calibrated(it))
@@ -79,9 +89,9 @@ impl Ranker<'_> {
                 .is_some_and(|it| it >= Similarity::DEFAULT_UNRELATED)
     }
 
-    /// The share of the query's IDF weight that a row holds, and that weight in rare words.
-    fn coverage(&self, candidate: &Candidate) -> Result<(f32, f32)> {
-        let (mut weights, mut covered) = (self.search.coverage_weights(candidate.class), 0.0);
+    /// What each of the query's terms counts for, in the share of it that a row covers.
+    fn weights(&self, candidate: &Candidate) -> Vec<f32> {
+        let mut weights = self.search.coverage_weights(candidate.class);
         let is_grammar = |term: &QueryTerm| term.text.chars().any(|it| GRAMMAR.contains(it));
         let is_all_grammar = self.terms.iter().all(is_grammar);
         let holding = self.search.frequencies(candidate.class).1;
@@ -97,12 +107,37 @@ impl Ranker<'_> {
                 *weight *= UNSEEN_PAIR;
             }
         }
-        self.search.matches(&[candidate.found], |_, term| covered += weights[term])?;
-        let total: f32 = weights.iter().sum();
-        Ok((
-            covered / total.max(f32::MIN_POSITIVE),
-            covered / self.search.rarity(candidate.class, 1),
-        ))
+        weights
+    }
+
+    /// The places among the query's terms of those that come from these of its words.
+    fn terms_of<'w>(&self, words: impl Iterator<Item = &'w str>) -> Vec<usize> {
+        let theirs: Vec<_> = words.flat_map(query_terms).collect();
+        let is_theirs = |&at: &usize| theirs.iter().any(|it| it.text == self.terms[at].text);
+        (0..self.terms.len()).filter(is_theirs).collect()
+    }
+
+    fn signs(&self, candidate: &Candidate, meaning: Option<f32>, rows: u32) -> Result<Signs> {
+        let (weights, rare_word) =
+            (self.weights(candidate), self.search.rarity(candidate.class, 1));
+        let mut held = vec![0.0; weights.len()];
+        self.search.matches(&[candidate.found], |_, term| held[term] = weights[term])?;
+        let codes = self.terms_of(words_in(self.query).filter(is_code));
+        let (names, holding) =
+            (self.terms_of(names_in(self.query)), self.search.frequencies(candidate.class).1);
+        Ok(Signs {
+            meaning,
+            share: held.iter().sum::<f32>() / weights.iter().sum::<f32>().max(f32::MIN_POSITIVE),
+            strength: candidate.found.bm25.unwrap_or(0.0) / rare_word,
+            codes: codes.iter().map(|&term| held[term]).sum::<f32>() / rare_word,
+            unknown_names: names
+                .iter()
+                .filter(|&&it| holding[it] == 0 && weights[it] > 0.0)
+                .count(),
+            crowding: ((rows.max(1) as f32).log10() / 2.0).min(1.0),
+            is_personal: !candidate.found.cell.is_chunk() && is_about_speaker(self.query),
+            is_unspaced: self.is_unspaced(),
+        })
     }
 
     fn matches_jargon(&self, &Candidate { found, class, .. }: &Candidate) -> bool {
@@ -133,30 +168,17 @@ impl Ranker<'_> {
         similarity: Similarity,
         visible_rows: u32,
     ) -> Result<bool> {
-        // The more rows there are, the better the best of them matches by chance.
-        let crowding = ((visible_rows.max(1) as f32).log10() / 2.0).min(1.0);
-        let is_personal = !candidate.found.cell.is_chunk() && is_about_speaker(self.query);
-        let crowding = if is_personal { crowding * PERSONAL } else { crowding };
-        let bar = |[alone, crowded]: [f32; 2]| alone + (crowded - alone) * crowding;
         let meaning = self.meaning(candidate, similarity);
-        if candidate.named || meaning.is_some_and(|it| it >= bar(BOTH_LEGS)) {
+        if candidate.named || meaning.is_some_and(|it| it >= SURE_MEANING) {
             return Ok(true);
         }
-        let (share, rare_words) = self.coverage(candidate)?;
-        if share >= EVERY_WORD {
+        let signs = self.signs(candidate, meaning, visible_rows)?;
+        if signs.share >= EVERY_WORD || signs.suffice(|| self.text(candidate).map(|it| it.len()))? {
             return Ok(true);
         }
-        let Some(meaning) = meaning else {
-            let words = share + 0.22 * rare_words.ln_1p();
-            if !self.is_unspaced() {
-                return Ok(words >= bar(WORDS));
-            }
-            let length = self.text(candidate)?.chars().count() as f32 / SHORT_TEXT;
-            let [alone, crowded] = UNSPACED_WORDS;
-            return Ok(words >= bar([alone, crowded + PER_LENGTH * length.max(1.0).ln()]));
-        };
-        Ok(meaning + 0.2 * share + 0.11 * rare_words.ln_1p() >= bar(BOTH_LEGS)
-            || self.matches_jargon(candidate)
-            || (meaning >= bar(MEANING) && !self.shares_script(candidate)?))
+        let Some(meaning) = meaning else { return Ok(false) };
+        let [alone, crowded] = MEANING_ALONE;
+        let is_close = meaning >= alone + (crowded - alone) * signs.crowding;
+        Ok(self.matches_jargon(candidate) || (is_close && !self.shares_script(candidate)?))
     }
 }

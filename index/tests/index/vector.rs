@@ -270,7 +270,7 @@ fn rows_past_the_graph_are_scanned() {
     rows.extend(queries().rows(20));
     let base = Base { graph: SHARED.graph(), new_row: &Vec::from_iter(0..ROWS) };
     let mut index = Index::new(DIMENSIONS, rows, Some(base));
-    index.graph.clone_from(&SHARED.graph);
+    (index.graph, index.sketches) = (SHARED.graph.clone(), SHARED.sketches.clone());
     index.assert_found(ROWS as usize..ROWS as usize + 20);
 }
 
@@ -371,7 +371,7 @@ fn sketches_are_made_as_stored_ones_were() {
     let row =
         |n: i32| (0..384).map(|at| ((at * at * n + n) % 201 - 100) as f32).collect::<Vec<_>>();
     let index = Index::new(384, (1..=8).map(|n| Some(quantize(&row(n)))).collect(), None);
-    assert_eq!(crc32fast::hash(&index.sketches), 0);
+    assert_eq!(crc32fast::hash(&index.sketches), 3_720_218_541);
 }
 
 #[test]

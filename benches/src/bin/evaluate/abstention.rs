@@ -47,20 +47,25 @@ pub fn report(bench: &Bench) -> Result<()> {
         }
         row(&[&name, &set.lines.len(), &without, &with]);
     }
-    report_everyday(bench)
+    let [chinese, english] = match bench.tuning {
+        true => [everyday::CHINESE_TUNING, everyday::ENGLISH_TUNING],
+        false => [everyday::CHINESE_HELD_OUT, everyday::ENGLISH_HELD_OUT],
+    };
+    report_everyday(bench, "Chinese", "zh", chinese)?;
+    report_everyday(bench, "English", "en", english)
 }
 
 /// Short memories among clauses of XQuAD. One tenant has the memories, and another only the clauses.
-fn report_everyday(bench: &Bench) -> Result<()> {
-    let pairs = if bench.tuning { everyday::TUNING } else { everyday::HELD_OUT };
-    let xquad = sets::squad(&bench.data.join("xquad/xquad.zh.json"))?;
-    let clauses = xquad.lines.iter().flat_map(|line| text(line, "text").split(['。', '；', '，']));
-    let clauses = clauses.filter(|it| (11..50).contains(&it.chars().count())).take(300);
+fn report_everyday(bench: &Bench, language: &str, code: &str, pairs: &[[&str; 2]]) -> Result<()> {
+    let xquad = sets::squad(&bench.data.join(format!("xquad/xquad.{code}.json")))?;
+    let clauses =
+        xquad.lines.iter().flat_map(|line| text(line, "text").split(['。', '；', '，', '.']));
+    let clauses = clauses.filter(|it| (33..150).contains(&it.len())).take(300);
     let mut lines: Vec<_> = clauses
         .flat_map(|it| ["with", "without"].map(|to| json!({ "text": it, "tenant": to })))
         .collect();
     lines.extend(pairs.iter().map(|it| json!({ "text": it[0], "ref": it[0], "tenant": "with" })));
-    let store = bench.store(&format!("everyday-{}", pairs.len()), "none", &lines)?;
+    let store = bench.store(&format!("everyday-{code}-{}", pairs.len()), "default", &lines)?;
     let (mut without, mut with) = (Rate::default(), Rate::default());
     for &[memory, asked] in pairs {
         let ask = |tenant: &str, raw| {
@@ -73,6 +78,6 @@ fn report_everyday(bench: &Bench) -> Result<()> {
             with.add(ask("with", false)?.is_empty());
         }
     }
-    row(&[&"everyday Chinese, model-labelled", &(300 + pairs.len()), &without, &with]);
+    row(&[&format!("everyday {language}, model-labelled"), &(300 + pairs.len()), &without, &with]);
     Ok(())
 }

@@ -1,8 +1,8 @@
-//! Chinese memories, each with a question in other words than its own, as people ask. They are
+//! Memories, each with a question in other words than its own, as people ask. They are
 //! model-labelled. XQuAD's questions were written beside their paragraphs, and share far more words.
 
 #[rustfmt::skip]
-pub const TUNING: &[[&str; 2]] = &[
+pub const CHINESE_TUNING: &[[&str; 2]] = &[
     ["我每天早上都要喝一杯不加糖的美式咖啡。", "我平时喜欢喝什么咖啡？"],
     ["我对花生过敏，吃了会起疹子。", "我有什么东西不能吃，会过敏？"],
     ["测试环境的数据库监听5433端口。", "帮我写个脚本连一下测试库，端口是多少来着？"],
@@ -36,7 +36,7 @@ pub const TUNING: &[[&str; 2]] = &[
 ];
 
 #[rustfmt::skip]
-pub const HELD_OUT: &[[&str; 2]] = &[
+pub const CHINESE_HELD_OUT: &[[&str; 2]] = &[
     ["我的手机号尾号是8862，平时不接陌生电话。", "快递员打电话我会接吗？"],
     ["儿子在学钢琴，周六上午有课。", "这周六上午孩子有安排吗？"],
     ["服务器的备份每天凌晨两点自动执行。", "昨晚的备份是几点跑的？"],
@@ -57,4 +57,68 @@ pub const HELD_OUT: &[[&str; 2]] = &[
     ["我常用的航空公司是南航，喜欢靠窗座位。", "订机票时给我选什么座位？"],
     ["图片上传限制为五兆，只支持PNG和JPEG。", "用户反馈图片传不上去，可能是什么原因？"],
     ["我每晚十一点前睡觉，之后不要发提醒。", "半夜可以给我发提醒吗？"],
+];
+
+#[rustfmt::skip]
+pub const ENGLISH_TUNING: &[[&str; 2]] = &[
+    ["I drink a black americano every morning, never with sugar.", "How do I take my coffee?"],
+    ["Peanuts give me a rash.", "Is there any food I should avoid?"],
+    ["The staging database listens on port 5433.", "Write a script that connects to the test db, which port was it again?"],
+    ["Budget meeting with Ms Zhang is next Wednesday at 3pm.", "When do we discuss the budget?"],
+    ["My daughter is in second grade and loves drawing.", "What would be a good birthday present for my daughter?"],
+    ["Our cat Mochi is a three-year-old ginger tabby.", "What is my pet called?"],
+    ["The service is deployed on AWS in eu-west-1.", "Which cloud region are we running in?"],
+    ["Run the formatter and the unit tests before every commit.", "What needs doing before committing code?"],
+    ["Last October I went to Kyoto to see the autumn leaves.", "When was my last trip to Japan?"],
+    ["The Corolla is due for its inspection in May.", "When does the car need to be checked?"],
+    ["Expense receipts must be submitted by the end of the month.", "Is there a deadline for claiming travel costs?"],
+    ["I take Spanish lessons twice a week.", "Which language am I learning?"],
+    ["Rent is 1,400 and goes to Mrs Wang on the fifth.", "How much do I owe the landlady this month?"],
+    ["Production releases happen only on Tuesday and Thursday evenings.", "Can we ship the new version tomorrow?"],
+    ["After the knee injury the doctor said to swim instead of run.", "Suggest a workout that suits me"],
+    ["The frontend uses Vue 3 and TypeScript; do not add jQuery.", "What framework is the UI built with?"],
+    ["Mr Li prefers WhatsApp and never reads email.", "What is the best way to reach Mr Li?"],
+    ["Logs are kept for thirty days and then archived to object storage.", "Where can I find logs from two months ago?"],
+    ["I have been vegetarian for five years but I eat eggs.", "Book a restaurant for dinner that fits my diet"],
+    ["My passport expires next March.", "Do I need to renew any travel documents soon?"],
+    ["Standup is at ten every morning.", "What time does the daily standup start?"],
+    ["The cache is Redis, with a TTL of one hour everywhere.", "How long until cached entries expire?"],
+    ["Dad takes one lisinopril each morning for hypertension.", "What does my father take for his blood pressure?"],
+    ["The API returns amounts in cents, not dollars.", "Why does the order total look a hundred times too big?"],
+    ["Backups run automatically at 2am.", "When did last night's backup happen?"],
+    ["Contracts go to legal first and then to finance for signature.", "What is the approval process for this agreement?"],
+    ["Priya maintains the payments module.", "Who do I ask about a bug in Stripe payments?"],
+    ["I wear size 9 shoes and have wide feet.", "Pick some Nike running shoes for me, which size?"],
+    ["Migration scripts must be reversible.", "Any rules for writing a Postgres migration?"],
+    ["Uploads are limited to 5 MB, PNG or JPEG only.", "A user says their photo will not upload, why might that be?"],
+    ["I always fly Delta and want a window seat.", "Book me a flight to Chicago, which seat do I like?"],
+    ["We use pnpm, never npm or yarn.", "How should I install the dependencies?"],
+    ["Unused vacation days cannot be carried into the next year.", "Can I roll over my PTO?"],
+    ["The retry limit for webhooks is five attempts with exponential backoff.", "What happens when a webhook delivery fails?"],
+    ["Tom is allergic to shellfish.", "Can I serve prawns when Tom comes over?"],
+    ["The office wifi password is on the whiteboard in the kitchen.", "How do guests get online at the office?"],
+];
+
+#[rustfmt::skip]
+pub const ENGLISH_HELD_OUT: &[[&str; 2]] = &[
+    ["I am training for a half marathon in April.", "Do I have any races coming up?"],
+    ["My sister Ana lives in Lisbon with her two kids.", "Which city would I fly to if I visited my sister?"],
+    ["The CI pipeline fails if coverage drops below 80%.", "What is the minimum test coverage we enforce?"],
+    ["Invoices are sent on the first working day of each month.", "When do customers get billed?"],
+    ["I get migraines from red wine.", "Should I order a glass of merlot tonight?"],
+    ["The garage door code was changed to 4471 last week.", "How do I get into the garage?"],
+    ["Feature flags live in config/flags.yaml.", "Where do I toggle an experimental feature?"],
+    ["Our accountant is Mr Okafor at Brightledger.", "Who does our taxes?"],
+    ["I prefer meetings in the afternoon, mornings are for deep work.", "What time should you schedule my call with the vendor?"],
+    ["The mobile app supports iOS 16 and later.", "Will it run on an old iPhone?"],
+    ["The dog needs his heartworm pill on the first of the month.", "When is the dog's medication due?"],
+    ["Search results are paginated with a cursor, 50 items a page.", "How do I fetch the next batch of results?"],
+    ["My lease ends on 30 June and needs two months' notice.", "By when must I tell the landlord that I am moving out?"],
+    ["Commit messages are written in the imperative mood.", "What style should this commit message follow?"],
+    ["Grandma's birthday is on 12 February.", "When should I send my grandmother a card?"],
+    ["The on-call rotation changes every Monday at noon.", "When does the pager get handed over?"],
+    ["I studied mechanical engineering in Leeds.", "What is my degree in?"],
+    ["Secrets are stored in Vault and never in environment files.", "Where should the new API key go?"],
+    ["The boiler was serviced in November by HeatRight.", "Which company looks after the heating?"],
+    ["Dates in reports use ISO 8601 and the UTC time zone.", "How should timestamps be formatted in the export?"],
 ];
