@@ -8,6 +8,27 @@ use parking_lot::Mutex;
 
 use crate::model::Result;
 
+/// Asking reads files, so ask only when there is work for several.
+pub(crate) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Does `work` on the first of `items` on this thread, and on each other on a thread of its own.
+pub(crate) fn each<T: Send, U: Send>(
+    mut items: impl Iterator<Item = T>,
+    work: impl Fn(T) -> U + Sync,
+) -> Vec<U> {
+    thread::scope(|scope| {
+        let (first, work) = (items.next(), &work);
+        let others: Vec<_> = items.map(|item| scope.spawn(move || work(item))).collect();
+        first.map(work).into_iter().chain(others.into_iter().map(join)).collect()
+    })
+}
+
 /// Runs `aside` on another thread if `worthwhile`, and `here` on this one.
 pub(crate) fn both<A: Send, B>(
     worthwhile: bool,
@@ -19,7 +40,7 @@ pub(crate) fn both<A: Send, B>(
     }
     thread::scope(|scope| {
         let (aside, here) = (scope.spawn(aside), here());
-        (aside.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), here)
+        (join(aside), here)
     })
 }
 
@@ -41,7 +62,7 @@ pub(crate) fn in_order<T, U: Send>(
     };
     thread::scope(|scope| {
         let (finish, finished) = mpsc::channel();
-        for _ in 1..thread::available_parallelism().map_or(1, usize::from) {
+        for _ in 1..cores() {
             let finish = finish.clone();
             scope.spawn(move || std::iter::from_fn(work_on_next).all(|it| finish.send(it).is_ok()));
         }

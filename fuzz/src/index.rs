@@ -90,7 +90,8 @@ static LISTS: LazyLock<(Vec<u8>, Vec<Vec<u8>>)> = LazyLock::new(|| {
         builder.add([text.as_str()].into_iter());
     }
     let lengths = builder.lengths().to_vec();
-    builder.finish(|_, list| lists.push(list.to_vec()));
+    let inverted = builder.invert();
+    inverted.encode(inverted.terms(), |_, list| lists.push(list.to_vec()));
     (lengths, lists)
 });
 

@@ -1,7 +1,7 @@
 //! How the signs of a match add up to evidence.
 //!
 //! The weights were fitted on the tuning splits of `evaluate abstention` and `evaluate quality`, in
-//! stores of 3 to 5,000 records, to abstain most while losing about one answerable question in 100.
+//! stores of 3 to 5,000 records, to abstain most while losing under one answerable question in 100.
 
 /// What a row has in common with a query.
 pub(super) struct Signs {
@@ -40,11 +40,11 @@ struct Weights {
 const WEIGHTS: [[Weights; 2]; 2] = [
     [
         Weights { meaning: 0.0, share: 18.8, strength: 9.5, codes: 5.7, bar: 0.8, unknown_name: 1.5, crowding: [9.0, 9.0], length: 3.4 },
-        Weights { meaning: 19.6, share: 8.6, strength: 0.4, codes: 2.3, bar: 4.6, unknown_name: 1.1, crowding: [4.5, 0.0], length: 0.7 },
+        Weights { meaning: 17.0, share: 8.1, strength: 1.3, codes: 2.9, bar: 3.6, unknown_name: 1.5, crowding: [3.7, 0.0], length: 1.3 },
     ],
     [
-        Weights { meaning: 0.0, share: 18.2, strength: 5.2, codes: 0.0, bar: 4.8, unknown_name: 0.0, crowding: [6.5, 4.5], length: 3.3 },
-        Weights { meaning: 9.1, share: 13.1, strength: 3.2, codes: 0.0, bar: 4.8, unknown_name: 0.0, crowding: [5.8, 5.2], length: 2.8 },
+        Weights { meaning: 0.0, share: 16.0, strength: 5.5, codes: 0.0, bar: 4.7, unknown_name: 0.0, crowding: [4.7, 3.2], length: 3.4 },
+        Weights { meaning: 6.2, share: 10.2, strength: 4.5, codes: 0.0, bar: 4.2, unknown_name: 0.0, crowding: [5.5, 3.2], length: 2.6 },
     ],
 ];
 

@@ -1,10 +1,11 @@
 //! Writes a segment's row file from rows in [`Filed::order`]. [`super::segment`] lists its sections.
 
-use lazaretto_index::text::PostingsBuilder;
-use lazaretto_storage::{Blob, BlobWriter, SortedMapWriter, hash_index};
+use lazaretto_storage::{Blob, BlobWriter, SortedMapWriter};
 
 use super::bodies::BodyWriter;
 use super::facets::FacetBuilder;
+use super::map_buffer::MapBuffer;
+use super::text_writer::TextWriter;
 use crate::model::Result;
 use crate::parallel;
 use crate::schema::{Cell, Class, Filed, PartitionRows, ShardMeta, Validity};
@@ -12,68 +13,8 @@ use crate::schema::{Cell, Class, Filed, PartitionRows, ShardMeta, Validity};
 /// Below this, a second thread costs more than it saves.
 const PARALLEL_ROWS: usize = 512;
 
-/// A sorted map, kept until its turn in the file.
-#[derive(Default)]
-struct MapBuffer {
-    bytes: Vec<u8>,
-    lengths: Vec<(u32, u32)>,
-}
-
-impl MapBuffer {
-    fn push(&mut self, shard: u32, key: &[u8], value: &[u8]) {
-        [&shard.to_be_bytes(), key, value].iter().for_each(|it| self.bytes.extend_from_slice(it));
-        self.lengths.push((4 + key.len() as u32, value.len() as u32));
-    }
-
-    fn entries(&self) -> impl ExactSizeIterator<Item = (&[u8], &[u8])> {
-        let mut rest = &self.bytes[..];
-        self.lengths.iter().map(move |&(key_length, value_length)| {
-            let entry;
-            (entry, rest) = rest.split_at((key_length + value_length) as usize);
-            entry.split_at(key_length as usize)
-        })
-    }
-
-    fn write(&self, blob: &mut BlobWriter) -> Result<()> {
-        let mut map = SortedMapWriter::new(blob);
-        self.entries().try_for_each(|(key, value)| map.insert(key, &[value]))?;
-        Ok(map.finish()?)
-    }
-}
-
 /// Rows of one shard, and whether they are its first.
 type Stretch<'a> = (&'a [&'a Filed], bool);
-
-#[derive(Default)]
-struct TextSections {
-    postings: Option<PostingsBuilder>,
-    terms: MapBuffer,
-    lengths: Vec<u8>,
-    total_lengths: Vec<u64>,
-}
-
-impl TextSections {
-    fn add(&mut self, stretches: &[Stretch], last: bool) {
-        for &(rows, starts_shard) in stretches {
-            if starts_shard {
-                self.end_shard();
-            }
-            let postings = self.postings.get_or_insert_default();
-            rows.iter().for_each(|filed| postings.add(filed.row.searchable()));
-        }
-        if last {
-            self.end_shard();
-        }
-    }
-
-    fn end_shard(&mut self) {
-        let Some(postings) = self.postings.take() else { return };
-        let shard = self.total_lengths.len() as u32;
-        self.lengths.extend_from_slice(postings.lengths());
-        self.total_lengths.push(postings.total_length());
-        postings.finish(|term, list| self.terms.push(shard, term.as_bytes(), list));
-    }
-}
 
 #[derive(Default)]
 struct RecordSections {
@@ -150,7 +91,7 @@ impl RecordSections {
 
 pub(super) struct SegmentWriter<'a> {
     blob: BlobWriter<'a>,
-    text: TextSections,
+    text: TextWriter,
     records: RecordSections,
     open_shard: Option<(String, Class)>,
 }
@@ -175,7 +116,17 @@ impl<'a> SegmentWriter<'a> {
             (rows, std::mem::replace(&mut self.open_shard, shard) != self.open_shard)
         };
         let stretches: Vec<_> = rows.chunk_by(same_shard).map(stretch).collect();
-        let add_text = || self.text.add(&stretches, last);
+        let add_text = || {
+            for &(rows, starts_shard) in &stretches {
+                if starts_shard {
+                    self.text.end_shard();
+                }
+                self.text.add(rows);
+            }
+            if last {
+                self.text.end_shard();
+            }
+        };
         let add_records = || self.records.add(&mut self.blob, &stretches);
         parallel::both(rows.len() >= PARALLEL_ROWS, add_text, add_records).1
     }
@@ -202,10 +153,7 @@ impl<'a> SegmentWriter<'a> {
         }
         tenants.finish()?;
         records.facets.write(&mut blob)?;
-        blob.section(&text.lengths)?;
-        blob.section(&text.total_lengths)?;
-        text.terms.write(&mut blob)?;
-        hash_index::write(&mut blob, text.terms.entries().map(|entry| entry.0))?;
+        text.write(&mut blob)?;
         Ok(blob.finish()?)
     }
 }

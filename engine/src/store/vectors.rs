@@ -150,7 +150,7 @@ impl Segment {
         shards.retain(Shard::deserves_graph);
         let mut blob = create(GRAPH)?;
         blob.section(&shards.iter().map(|shard| shard.number).collect::<Vec<_>>())?;
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = crate::parallel::cores();
         let mut built = Vec::new();
         for shard in &shards {
             let Some(vectors) = shard.vectors()? else { continue };

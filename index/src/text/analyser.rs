@@ -95,18 +95,23 @@ fn word_term(word: &str, has_parts: bool, to: &mut (impl Terms + ?Sized)) {
     }
 }
 
-fn fold_case(text: &str) -> String {
-    // Going through upper case folds ß to ss.
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_uppercase().to_lowercase() }
+fn fold_case(text: &str) -> Cow<'_, str> {
+    if !text.is_ascii() {
+        // Going through upper case folds ß to ss.
+        text.to_uppercase().to_lowercase().into()
+    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        text.to_ascii_lowercase().into()
+    } else {
+        text.into()
+    }
 }
 
-fn shorten(mut term: String) -> String {
-    if term.len() > LONGEST_TERM {
-        let checksum = crc32fast::hash(term.as_bytes());
-        term.truncate(term.floor_char_boundary(LONGEST_TERM - 9));
-        term += &format!("#{checksum:08x}");
+fn shorten(term: Cow<str>) -> Cow<str> {
+    if term.len() <= LONGEST_TERM {
+        return term;
     }
-    term
+    let start = &term[..term.floor_char_boundary(LONGEST_TERM - 9)];
+    format!("{start}#{:08x}", crc32fast::hash(term.as_bytes())).into()
 }
 
 /// `parse`, `HTTP`, `Reply` for `parseHTTPReply`; nothing for a word of one part.

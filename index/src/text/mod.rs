@@ -4,6 +4,7 @@ pub mod blocks;
 
 mod analyser;
 mod builder;
+mod numbering;
 mod postings;
 mod scorer;
 mod spans;
@@ -11,7 +12,7 @@ mod stop_words;
 mod vocabulary;
 
 pub use analyser::{ANALYSER_VERSION, QueryTerm, analyse, query_terms};
-pub use builder::PostingsBuilder;
+pub use builder::{Inverted, PostingsBuilder};
 pub use postings::PostingList;
 pub use scorer::{Bm25, Scorer, idf};
 pub use spans::is_mostly_unspaced;

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::analyser::{Role, Terms, span_terms};
 use super::blocks::{first_of, sixteen_at};
+use super::numbering::Numbering;
 
 #[derive(Clone, Copy)]
 pub(super) struct Occurrence {
@@ -24,7 +25,7 @@ pub(super) struct Analysis {
 
 #[derive(Default)]
 pub(super) struct Vocabulary {
-    numbers: HashMap<Box<str>, u32>,
+    pub(super) terms: Numbering,
     /// Spans of up to 16 bytes, padded with zeros, which no span contains.
     short_spans: HashMap<[u64; 2], Analysis>,
     long_spans: HashMap<Box<str>, Analysis>,
@@ -47,11 +48,6 @@ impl Vocabulary {
 
     pub(super) fn occurrences(&self, analysis: Analysis) -> &[Occurrence] {
         &self.occurrences[analysis.range()]
-    }
-
-    /// Each term and its number. The numbers count from zero.
-    pub(super) fn terms(&self) -> impl ExactSizeIterator<Item = (&str, u32)> {
-        self.numbers.iter().map(|(text, &number)| (&**text, number))
     }
 
     #[inline(never)]
@@ -88,9 +84,7 @@ impl Analysis {
 
 impl Terms for Vocabulary {
     fn term(&mut self, text: &str, role: Role) {
-        let next = self.numbers.len() as u32;
-        let term = *self.numbers.entry(text.into()).or_insert(next);
-        self.pending.push(Occurrence { term, role });
+        self.pending.push(Occurrence { term: self.terms.number(text), role });
     }
 
     fn word(&mut self, word: &str) {

@@ -22,10 +22,18 @@ fn the_top_agrees_with_scoring_every_row() {
         let mut random = Rng::with_seed(seed as u64);
         let texts: Vec<_> = (0..count).map(|_| words(&mut random, 30)).collect();
         let mut builder = PostingsBuilder::default();
-        texts.iter().for_each(|text| builder.add([text.as_str()].into_iter()));
+        let mut helper = PostingsBuilder::default();
+        for (own, helped) in texts.chunks(500).map(|batch| batch.split_at(batch.len() / 2)) {
+            own.iter().for_each(|text| builder.add([text.as_str()].into_iter()));
+            helped.iter().for_each(|text| helper.add([text.as_str()].into_iter()));
+            builder.append(&mut helper);
+        }
         let (lengths, total, mut lists) =
             (builder.lengths().to_vec(), builder.total_length(), BTreeMap::new());
-        builder.finish(|term, list| _ = lists.insert(term.to_owned(), list.to_vec()));
+        let inverted = builder.invert();
+        inverted.encode(inverted.terms(), |term, list| {
+            _ = lists.insert(term.to_owned(), list.to_vec())
+        });
         let (bm25, rows): (_, Vec<_>) =
             (Bm25::new(total, count.into()), texts.iter().map(|text| analyse(text)).collect());
 
