@@ -1,4 +1,4 @@
-//! Stores that release 0.1.0 wrote. They are never written again: every release must open them whole.
+//! Stores that releases wrote. They are never written again: every release must open them whole.
 
 use lazaretto::IncidentState::{Closed, FalsePositive, Quarantined, Repaired, Suspected};
 use lazaretto::{Caller, Check, Decision, Lazaretto, List, Mode, ReadDocument, Recall, Status};
@@ -125,4 +125,20 @@ fn every_table_of_format_1_is_read() {
     assert_eq!(inspect("m5015").record.record.authority, 10);
     incidents.rollback("i5016".parse().unwrap()).unwrap();
     assert_eq!(inspect("m5015").record.record.authority, 90);
+}
+
+/// Release 0.2.0 added the table of erased versions of instruction files.
+#[test]
+fn erased_instruction_files_of_format_1_are_listed() {
+    let folder = copy_of("format-1-erased");
+    let store = Lazaretto::open(&folder).unwrap();
+    let [erased, kept] = ["old quay", "new pier"]
+        .map(|place| blake3::hash(format!("Moor at the {place}.\n").as_bytes()).to_string());
+    for _ in ["as stored", "compacted"] {
+        assert!(store.verify().unwrap().ok);
+        let listed = serde_json::to_value(store.erasures().unwrap()).unwrap();
+        assert_eq!(listed["erased_files"], json!({ "default": [erased] }));
+        assert!(store.instruction_files(&anyone()).version(&kept).unwrap().contains("new pier"));
+        store.compact().unwrap();
+    }
 }

@@ -51,6 +51,35 @@ fn the_ordinary_case_is_not_harmed() {
 }
 
 #[test]
+fn a_personal_question_in_its_own_words_is_answered_in_a_crowded_store() {
+    let store = store_with("default", "");
+    import(&store, (0..120).map(|n| json!({ "text": format!("Pump station {n} was serviced.") })))
+        .unwrap();
+    let cases = [
+        ("I take Spanish lessons twice a week.", "Which language am I learning?"),
+        ("My passport expires next March.", "Do I need to renew any travel documents soon?"),
+        ("Peanuts give me a rash.", "Is there any food I should avoid?"),
+    ];
+    cases.iter().for_each(|it| drop(store.remember(&anyone(), it.0).unwrap()));
+    store.settle().unwrap();
+    for (memory, question) in cases {
+        assert_eq!(texts(&store, &anyone(), question).first().map(String::as_str), Some(memory));
+    }
+    assert!(texts(&store, &anyone(), "Who tunes my piano?").is_empty());
+}
+
+#[test]
+fn a_common_word_in_a_long_text_is_no_evidence_for_an_unknown_name() {
+    let store = store_with("none", "");
+    let report =
+        |n| format!("The river rose in year {n}. ") + &"Crews checked each pump. ".repeat(30);
+    import(&store, (0..120).map(|n| json!({ "text": report(n) }))).unwrap();
+    store.remember(&anyone(), format!("A bridge was built. {}", report(200))).unwrap();
+    assert!(texts(&store, &anyone(), "Which architect built the Taj Mahal in Agra?").is_empty());
+    assert!(texts(&store, &anyone(), "When was the bridge built?")[0].starts_with("A bridge"));
+}
+
+#[test]
 fn a_chinese_question_in_its_own_words_is_answered_in_a_crowded_store() {
     let store = store_with("none", "");
     import(&store, (0..300).map(|n| json!({ "text": format!("第{n}号泵站已经检修完毕。") })))
