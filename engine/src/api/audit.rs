@@ -1,14 +1,13 @@
 //! The journal and its monitors.
 
 use super::Lazaretto;
-use super::engine::Engine;
 use crate::journal::Outline;
-use crate::model::{Alert, Audit, Caller, ChainReport, Entry, Event, EventId, Metrics, RecordId};
-use crate::model::{AskSources, Error, EventKind, Result, Sources, Usage};
-use crate::policy::Policy;
+use crate::model::{
+    Alert, AskSources, Audit, Caller, ChainReport, Error, Event, Metrics, RecordId,
+};
+use crate::model::{Result, Sources, Usage};
 use crate::policy::gates::Monitors;
-use crate::store::{Snapshot, Txn, Urgency};
-use crate::{guard, journal, monitor};
+use crate::{journal, monitor};
 
 /// A tenant's journal, as far as a caller reaches. See [`Lazaretto::journal`].
 pub struct Journal<'a> {
@@ -20,40 +19,6 @@ impl Lazaretto {
     /// The journal of writes, recalls, decisions and status changes, and the monitors on it.
     pub fn journal<'a>(&'a self, caller: &'a Caller) -> Journal<'a> {
         Journal { memory: self, caller }
-    }
-
-    /// As [`Self::read`], with the policy at hand.
-    pub(crate) fn consult<T>(
-        &self,
-        caller: &Caller,
-        read: impl FnOnce(&Snapshot, &Policy) -> Result<T>,
-    ) -> Result<T> {
-        self.read(caller, |snapshot| read(snapshot, &self.engine.config(snapshot)?.policy))
-    }
-
-    /// As [`Self::consult`], with this process's receipts filed.
-    pub(super) fn survey<T>(
-        &self,
-        caller: &Caller,
-        read: impl FnOnce(&Snapshot, &Policy) -> Result<T>,
-    ) -> Result<T> {
-        self.call(caller, |engine| {
-            engine.flush_receipts();
-            self.consult(caller, read)
-        })
-    }
-
-    /// As [`Self::commit`], with the policy at hand.
-    pub(super) fn govern<T>(
-        &self,
-        caller: &Caller,
-        urgency: Urgency,
-        fill: impl FnOnce(&mut Txn, &Policy) -> Result<T>,
-    ) -> Result<T> {
-        self.commit(caller, urgency, |txn| {
-            let config = self.engine.config(txn)?;
-            fill(txn, &config.policy)
-        })
     }
 }
 
@@ -111,56 +76,5 @@ impl Journal<'_> {
     /// Operating figures.
     pub fn metrics(&self) -> Result<Metrics> {
         self.outlined(|outline, _| monitor::metrics(outline))
-    }
-}
-
-impl Engine {
-    /// Commits what a decision leaves behind, if the disk takes it. The decision stands either way.
-    pub(super) fn try_note<T>(
-        &self,
-        urgency: Urgency,
-        fill: impl FnOnce(&mut Txn) -> Result<T>,
-    ) -> Result<Option<T>> {
-        if self.store.is_read_only() {
-            return Ok(None);
-        }
-        match self.commit(urgency, fill) {
-            Err(Error::Storage(_)) => Ok(None),
-            outcome => outcome.map(Some),
-        }
-    }
-
-    pub(super) fn note(&self, entry: Entry) -> Result<Option<EventId>> {
-        self.try_note(Urgency::Unsynced, |txn| journal::append(txn, entry))
-    }
-
-    /// A blocked write commits nothing, so it is journalled here.
-    pub(super) fn note_if_blocked<T>(&self, caller: &Caller, outcome: Result<T>) -> Result<T> {
-        if let Err(Error::Blocked { reasons }) = &outcome {
-            self.note(
-                Entry { rules: reasons.clone(), ..Entry::new(EventKind::Write, caller) }
-                    .ending("blocked"),
-            )?;
-        }
-        outcome
-    }
-
-    /// Applies the journal's retention: always if `now`, and otherwise only ahead of a merge.
-    pub(super) fn trim_journals(&self, now: bool) -> Result<()> {
-        let snapshot = self.store.snapshot()?;
-        if !now && !snapshot.tables_are_due() {
-            return Ok(());
-        }
-        let config = self.config(&snapshot)?;
-        let rules = &config.policy.rules.journal;
-        for tenant in journal::tenants(&snapshot)? {
-            while journal::is_overgrown(&self.store.snapshot()?, &tenant, rules)? {
-                self.commit(Urgency::Unsynced, |txn| journal::trim(txn, &tenant, rules))?;
-            }
-            if now {
-                self.commit(Urgency::Unsynced, |txn| guard::grants::drop_expired(txn, &tenant))?;
-            }
-        }
-        Ok(())
     }
 }

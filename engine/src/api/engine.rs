@@ -10,11 +10,11 @@ use parking_lot::Mutex;
 use super::models::Models;
 use super::options::OnProgress;
 use super::receipts::Deferred;
-use crate::journal;
-use crate::model::{Error, Progress, Result, Time};
+use crate::model::{Caller, Entry, Error, EventId, EventKind, Progress, Result, Time};
 use crate::policy::Policy;
 use crate::schema::tables::Settings;
 use crate::store::{Retention, Snapshot, Store, Txn, Urgency};
+use crate::{guard, journal};
 
 /// The store's settings, parsed.
 pub(super) struct Config {
@@ -104,6 +104,55 @@ impl Engine {
         fill: impl FnOnce(&mut Txn) -> Result<T>,
     ) -> Result<T> {
         self.store.commit(urgency, |txn| self.deferred.file_before(txn, fill))
+    }
+
+    /// Commits what a decision leaves behind, if the disk takes it. The decision stands either way.
+    pub(super) fn try_note<T>(
+        &self,
+        urgency: Urgency,
+        fill: impl FnOnce(&mut Txn) -> Result<T>,
+    ) -> Result<Option<T>> {
+        if self.store.is_read_only() {
+            return Ok(None);
+        }
+        match self.commit(urgency, fill) {
+            Err(Error::Storage(_)) => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+
+    pub(super) fn note(&self, entry: Entry) -> Result<Option<EventId>> {
+        self.try_note(Urgency::Unsynced, |txn| journal::append(txn, entry))
+    }
+
+    /// A blocked write commits nothing, so it is journalled here.
+    pub(super) fn note_if_blocked<T>(&self, caller: &Caller, outcome: Result<T>) -> Result<T> {
+        if let Err(Error::Blocked { reasons }) = &outcome {
+            self.note(
+                Entry { rules: reasons.clone(), ..Entry::new(EventKind::Write, caller) }
+                    .ending("blocked"),
+            )?;
+        }
+        outcome
+    }
+
+    /// Applies the journal's retention: always if `now`, and otherwise only ahead of a merge.
+    fn trim_journals(&self, now: bool) -> Result<()> {
+        let snapshot = self.store.snapshot()?;
+        if !now && !snapshot.tables_are_due() {
+            return Ok(());
+        }
+        let config = self.config(&snapshot)?;
+        let rules = &config.policy.rules.journal;
+        for tenant in journal::tenants(&snapshot)? {
+            while journal::is_overgrown(&self.store.snapshot()?, &tenant, rules)? {
+                self.commit(Urgency::Unsynced, |txn| journal::trim(txn, &tenant, rules))?;
+            }
+            if now {
+                self.commit(Urgency::Unsynced, |txn| guard::grants::drop_expired(txn, &tenant))?;
+            }
+        }
+        Ok(())
     }
 
     fn with_retention<T>(&self, work: impl FnOnce(&Config, &Retention) -> Result<T>) -> Result<T> {

@@ -94,6 +94,40 @@ impl Lazaretto {
         self.call(caller, |engine| engine.commit(urgency, fill))
     }
 
+    /// As [`Self::read`], with the policy at hand.
+    pub(crate) fn consult<T>(
+        &self,
+        caller: &Caller,
+        read: impl FnOnce(&Snapshot, &Policy) -> Result<T>,
+    ) -> Result<T> {
+        self.read(caller, |snapshot| read(snapshot, &self.engine.config(snapshot)?.policy))
+    }
+
+    /// As [`Self::consult`], with this process's receipts filed.
+    fn survey<T>(
+        &self,
+        caller: &Caller,
+        read: impl FnOnce(&Snapshot, &Policy) -> Result<T>,
+    ) -> Result<T> {
+        self.call(caller, |engine| {
+            engine.flush_receipts();
+            self.consult(caller, read)
+        })
+    }
+
+    /// As [`Self::commit`], with the policy at hand.
+    fn govern<T>(
+        &self,
+        caller: &Caller,
+        urgency: Urgency,
+        fill: impl FnOnce(&mut Txn, &Policy) -> Result<T>,
+    ) -> Result<T> {
+        self.commit(caller, urgency, |txn| {
+            let config = self.engine.config(txn)?;
+            fill(txn, &config.policy)
+        })
+    }
+
     /// Stores one memory, through the write gate.
     pub fn remember(&self, caller: &Caller, request: impl Into<Remember>) -> Result<Remembered> {
         self.call(caller, |engine| {
