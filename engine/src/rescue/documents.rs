@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::documents::content;
 use crate::model::{DocumentId, Error, Result};
 use crate::schema::documents::{self, Entry, Part};
-use crate::schema::tables::{Key, last_number};
 use crate::store::{Findings, Snapshot, Txn};
 
 fn is_intact(snapshot: &Snapshot, entry: &Entry) -> Result<bool> {
@@ -26,12 +25,12 @@ pub(super) fn mend_documents(txn: &mut Txn, findings: &Findings) -> Result<()> {
     for document in findings.survivors.values().filter_map(|survivor| survivor.document) {
         *chunks.entry(document).or_default() += 1;
     }
-    txn.delete_all(&Key::<()>::table(b'B'))?;
+    txn.delete_all(&documents::path_table())?;
     let mut whole = BTreeSet::new();
-    for mut entry in txn.values(&Key::<Entry>::table(b'A'))? {
+    for mut entry in txn.values(&documents::entry_table())? {
         let records = chunks.get(&entry.id).copied().unwrap_or(0);
         if records == entry.records && is_intact(txn, &entry)? {
-            whole.insert(entry.id.0);
+            whole.insert(entry.id);
         } else if records == 0 {
             txn.delete(documents::entry(entry.id));
             continue;
@@ -43,9 +42,8 @@ pub(super) fn mend_documents(txn: &mut Txn, findings: &Findings) -> Result<()> {
         txn.put(entry.path_key(), &());
     }
     // Nothing would erase a text that no entry names.
-    let pieces = txn.scan(&Key::<()>::table(b'C'))?.map(|piece| Ok(last_number(&piece?.0[..9])));
-    let stored = pieces.collect::<Result<BTreeSet<u64>>>()?;
-    stored
-        .difference(&whole)
-        .try_for_each(|&id| txn.delete_all(&documents::every_piece(DocumentId(id))))
+    let pieces = txn.scan(&documents::piece_table().without_values())?;
+    let owners = pieces.map(|piece| Ok(documents::owner_of_piece(piece?.0)));
+    let stored = owners.collect::<Result<BTreeSet<_>>>()?;
+    stored.difference(&whole).try_for_each(|&id| txn.delete_all(&documents::every_piece(id)))
 }

@@ -6,8 +6,8 @@ use super::documents::mend_documents;
 use crate::lineage::succession::Version;
 use crate::model::{Affected, Caller, Hold, HoldId, IncidentId, Quarantined, RecordId};
 use crate::model::{Result, Selector};
-use crate::schema::Partition;
-use crate::schema::tables::{self, Key, LabelHold, Stage, State, Tombstone};
+use crate::schema::tables::{self, LabelHold, Stage, State, Tombstone};
+use crate::schema::{Partition, ledger};
 use crate::store::{Findings, Survivor, Txn};
 use crate::{journal, status};
 
@@ -46,7 +46,7 @@ pub(crate) fn mend(
             }
         }
     }
-    if findings.gaps.iter().any(|gap| gap.touches(b"v")) {
+    if findings.gaps.iter().any(|gap| gap.touches(&tables::every_version().bytes)) {
         register_versions(txn, findings)?;
     }
     if !findings.losses.is_empty() {
@@ -60,7 +60,7 @@ pub(crate) fn mend(
 
 /// A revoked grant must not come back, and asking again costs little.
 pub(crate) fn drop_grants(txn: &mut Txn) -> Result<()> {
-    txn.delete_all(&Key::<()>::table(b'S'))
+    txn.delete_all(&ledger::every_grant())
 }
 
 /// Writes again the entries that follow from a record and its state.
@@ -107,7 +107,7 @@ fn keep_liftable(txn: &mut Txn, tenant: &str, id: HoldId) -> Result<()> {
 
 /// Finds the latest version of each key and ref again, by going through them in order.
 fn register_versions(txn: &mut Txn, findings: &Findings) -> Result<()> {
-    txn.delete_all(&Key::<()>::table(b'v'))?;
+    txn.delete_all(&tables::every_version())?;
     for &id in findings.survivors.keys() {
         let state = txn.state(id)?;
         let standing = txn.row(id)?.filter(|_| !state.superseded && state.review.is_none());

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Partition;
-use super::tables::Key;
+use super::tables::{Key, last_number};
 use crate::model::{Caller, Channel, DocumentId, Scope, Time};
 
 pub(crate) type Hash = [u8; 32];
@@ -60,7 +60,11 @@ impl Entry {
 }
 
 pub(crate) fn entry(id: DocumentId) -> Key<Entry> {
-    Key::table(b'A').number(id.0)
+    entry_table().number(id.0)
+}
+
+pub(crate) fn entry_table() -> Key<Entry> {
+    Key::table(b'A')
 }
 
 /// Then by path, as a name, and by document.
@@ -69,7 +73,11 @@ pub(crate) fn paths(tenant: &str, partition: Partition) -> Key<()> {
 }
 
 pub(crate) fn every_path(tenant: &str) -> Key<()> {
-    Key::table(b'B').name(tenant)
+    path_table().name(tenant)
+}
+
+pub(crate) fn path_table() -> Key<()> {
+    Key::table(b'B')
 }
 
 /// Unpacked bytes of each piece but the last.
@@ -95,5 +103,14 @@ pub(crate) fn pieces(id: DocumentId, part: Part) -> Key<Piece> {
 }
 
 pub(crate) fn every_piece(id: DocumentId) -> Key<Piece> {
-    Key::table(b'C').number(id.0)
+    piece_table().number(id.0)
+}
+
+pub(crate) fn piece_table() -> Key<Piece> {
+    Key::table(b'C')
+}
+
+/// The document that a piece's key names.
+pub(crate) fn owner_of_piece(key: &[u8]) -> DocumentId {
+    DocumentId(last_number(key.get(..1 + size_of::<u64>()).unwrap_or_default()))
 }

@@ -44,7 +44,11 @@ pub(crate) enum Content {
 
 /// Then by event.
 pub(crate) fn links(tenant: &str) -> Key<Link> {
-    Key::table(b'N').name(tenant)
+    every_link().name(tenant)
+}
+
+pub(crate) fn every_link() -> Key<Link> {
+    Key::table(b'N')
 }
 
 /// The ends of a tenant's chain.
@@ -109,7 +113,11 @@ pub(crate) fn seed(tenant: &str) -> Key<Hash> {
 
 /// Then by the grant's id.
 pub(crate) fn grants(tenant: &str) -> Key<Json<Grant>> {
-    Key::table(b'S').name(tenant)
+    every_grant().name(tenant)
+}
+
+pub(crate) fn every_grant() -> Key<Json<Grant>> {
+    Key::table(b'S')
 }
 
 /// One spelling of a canary, which is not itself stored.

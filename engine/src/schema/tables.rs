@@ -8,6 +8,21 @@ use serde::{Deserialize, Serialize};
 use super::{Label, LabelKind, Origin, Partition, digest};
 use crate::model::{Change, Hold, HoldId, Kind, Receipt, RecordId, Status, Time};
 
+/// The tables by their letters, as their users know them.
+pub(crate) const CONTENTS: [(&[u8], &str); 11] = [
+    (b"sfhlmq", "statuses and holds"),
+    (b"JX", "the list of what was ever forgotten"),
+    (b"<>vp", "the order of versions"),
+    (b"kcwW", "lineage and history"),
+    (b"GNO", "the journal"),
+    (b"rx", "receipts"),
+    (b"ABC", "whole documents"),
+    (b"PQ", "incidents"),
+    (b"RT", "signing keys and canaries"),
+    (b"UV", "baselines of instruction files"),
+    (b"a#KS", "counters and grants"),
+];
+
 /// A key, or the start of one, in a table of `V`.
 pub(crate) struct Key<V> {
     pub(crate) bytes: Vec<u8>,
@@ -212,7 +227,11 @@ impl Slot {
 
 /// Then by a digest of the source, and by authority: the latest such version.
 pub(crate) fn versions(slot: Slot) -> Key<RecordId> {
-    Key::table(b'v').raw(&slot.0.to_le_bytes())
+    every_version().raw(&slot.0.to_le_bytes())
+}
+
+pub(crate) fn every_version() -> Key<RecordId> {
+    Key::table(b'v')
 }
 
 /// Then by a zero byte and the record: those that carry the label and displaced one that does not.

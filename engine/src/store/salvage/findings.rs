@@ -6,24 +6,9 @@ use lazaretto_storage::{Gap, Layer};
 
 use super::tables::Tables;
 use crate::model::{DocumentId, Entry, EventKind, RecordId, Result};
-use crate::schema::ledger::{Content, Link};
-use crate::schema::tables::Key;
+use crate::schema::ledger::{self, Content, Link};
+use crate::schema::tables::CONTENTS;
 use crate::schema::{Class, Row, decode};
-
-/// The tables by their letters, as their users know them.
-const CONTENTS: [(&[u8], &str); 11] = [
-    (b"sfhlmq", "statuses and holds"),
-    (b"JX", "the list of what was ever forgotten"),
-    (b"<>vp", "the order of versions"),
-    (b"kcwW", "lineage and history"),
-    (b"NO", "the journal"),
-    (b"rx", "receipts"),
-    (b"ABC", "whole documents"),
-    (b"PQ", "incidents"),
-    (b"RT", "signing keys and canaries"),
-    (b"UV", "baselines of instruction files"),
-    (b"a#KS", "counters and grants"),
-];
 
 /// A record that can be read and is not known to be forgotten.
 pub(crate) struct Survivor {
@@ -103,7 +88,7 @@ impl Findings {
 
     /// For rows whose ids are lost with them: the journal lists what each write stored.
     pub(super) fn suspect_every_write(&mut self, tables: &Tables) -> Result<()> {
-        for link in tables.values(&Key::<Link>::table(b'N')) {
+        for link in tables.values(&ledger::every_link()) {
             let Content::Entry(_, json) = decode::<Link>(link)?.content else { continue };
             let Ok(Entry { kind: EventKind::Write, records, count, .. }) =
                 serde_json::from_slice(&json)
