@@ -1,5 +1,6 @@
 //! Snapshots and transactions: the only code that touches storage and indexes.
 
+mod backlog;
 mod bodies;
 mod browse;
 mod bytes;

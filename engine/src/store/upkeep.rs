@@ -1,19 +1,16 @@
-//! Work that follows writes: merges, late vectors, graphs and compaction. Whichever process holds
+//! Work that follows writes: merges, graphs and compaction. Whichever process holds
 //! the upkeep lock does it, and takes the write lock only to install each result.
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-use lazaretto_index::vector::Quantized;
 use lazaretto_storage::{Batch, Edit};
 
 use super::commit::Store;
 use super::merge::merge;
-use super::segment::{Segment, VECTORS};
+use super::segment::Segment;
 use super::snapshot::Snapshot;
-use super::vectors;
 use crate::model::{Error, Result, Time};
-use crate::schema::{Class, Row, tables};
+use crate::schema::tables;
 
 /// Merges stop here, which bounds their memory.
 const LARGEST_SEGMENT: u64 = 4_000_000;
@@ -79,15 +76,6 @@ impl Snapshot {
             }
         }
         Ok(self.tables_are_due().then_some(Job::Runs))
-    }
-
-    /// How many rows have no vector.
-    pub(crate) fn waiting_for_vectors(&self) -> Result<u64> {
-        let sealed = self.sealed()?.iter().map(|segment| segment.waiting()).sum::<Result<u64>>()?;
-        let unsealed = (0..self.version.row_count()).map(|row| self.version.row(row));
-        unsealed
-            .map(crate::schema::Filed::waits_in_log)
-            .try_fold(sealed, |sum, it| Ok(sum + u64::from(it?)))
     }
 }
 
@@ -167,7 +155,7 @@ impl Store {
         if self.snapshot()?.version.row_count() > SHORT_LOG { self.seal_log() } else { Ok(()) }
     }
 
-    fn seal_log(&self) -> Result<()> {
+    pub(super) fn seal_log(&self) -> Result<()> {
         let mut writer = self.storage.writer()?;
         let txn = self.begin(&writer)?;
         self.seal(&mut writer, txn)
@@ -199,7 +187,7 @@ impl Store {
     }
 
     /// Installs `output` in place of `inputs`, unless they have changed since they were read.
-    fn replace(
+    pub(super) fn replace(
         &self,
         inputs: &[Arc<Segment>],
         output: Option<&Segment>,
@@ -233,95 +221,5 @@ impl Store {
             settings: now.version.settings().into(),
             seal: None,
         })?)
-    }
-
-    /// A segment's rows that have no vector, if any segment has some. Unless `wait`, there are none
-    /// while another process does upkeep.
-    pub(crate) fn backlog(&self, wait: bool) -> Result<Option<Backlog<'_>>> {
-        if self.snapshot()?.waiting_for_vectors()? == 0 {
-            return Ok(None);
-        }
-        let Some(lock) = self.storage.upkeep(wait)? else { return Ok(None) };
-        let mut snapshot = self.snapshot()?;
-        let sealed = snapshot.sealed()?.iter().map(|it| it.waiting()).sum::<Result<u64>>()?;
-        if snapshot.waiting_for_vectors()? > sealed {
-            self.seal_log()?;
-            snapshot = self.snapshot()?;
-        }
-        for segment in snapshot.sealed()?.iter().cloned() {
-            if segment.waiting()? > 0 {
-                return Backlog::new(self, snapshot, segment, lock).map(Some);
-            }
-        }
-        Ok(None)
-    }
-}
-
-/// The rows of one segment that wait for vectors.
-pub(crate) struct Backlog<'a> {
-    store: &'a Store,
-    pub(crate) snapshot: Snapshot,
-    segment: Arc<Segment>,
-    /// Each one's row in the vector file and in the segment.
-    rows: Vec<(u32, u32)>,
-    dead: u64,
-    _lock: lazaretto_storage::disk::LockGuard,
-}
-
-impl<'a> Backlog<'a> {
-    fn new(
-        store: &'a Store,
-        snapshot: Snapshot,
-        segment: Arc<Segment>,
-        lock: lazaretto_storage::disk::LockGuard,
-    ) -> Result<Self> {
-        let (flags, mut rows, mut dead) = (segment.flags(&snapshot)?, Vec::new(), 0);
-        for shard in segment.shards()?.iter().filter(|shard| shard.class != Class::Observation) {
-            for row in 0..shard.row_count() {
-                if shard.vector(row)?.is_some() {
-                    continue;
-                }
-                match flags.as_ref().is_some_and(|it| it.dead.contains(shard.meta.start + row)) {
-                    true => dead += 1,
-                    false => rows.push((shard.meta.vector_start + row, shard.meta.start + row)),
-                }
-            }
-        }
-        Ok(Self { store, snapshot, segment, rows, dead, _lock: lock })
-    }
-
-    pub(crate) fn segment_rows(&self) -> u32 {
-        self.segment.row_count()
-    }
-
-    pub(crate) fn rows(&self) -> impl Iterator<Item = Result<Row>> + '_ {
-        let mut bodies = self.segment.bodies();
-        self.rows.iter().map(move |&(_, row)| bodies.row(row))
-    }
-
-    /// Stores the vectors of the first of [`Self::rows`]. The rest go on waiting.
-    pub(crate) fn store(self, dimensions: usize, new: &[Quantized]) -> Result<()> {
-        let Self { store, segment, .. } = &self;
-        let new: HashMap<u32, _> = self.rows.iter().map(|it| it.0).zip(new).collect();
-        let rows = segment.vector_rows()? as u32;
-        let old = segment.vectors.as_ref().map(|file| file.window(0, rows)).transpose()?;
-        let vector = |row: usize| match (new.get(&(row as u32)), &old) {
-            (Some(vector), _) => Ok(Some(vector.as_ref())),
-            (None, Some(old)) => Ok(old.get(row as u32)?),
-            (None, None) => Ok(None),
-        };
-        let staging = store.storage.staging()?;
-        let file =
-            vectors::write(staging.create(VECTORS)?, dimensions, rows as usize, self.dead, vector)?;
-        let output = Segment::open(segment.rows.clone(), Some(Arc::new(file)), None)?;
-        // The model may have been changed while these were made.
-        store.replace(std::slice::from_ref(segment), Some(&output), |now| {
-            let same_model = now.settings()?.embedder == self.snapshot.settings()?.embedder;
-            if same_model && now.dimensions() == Some(dimensions) {
-                Ok(None)
-            } else {
-                Err(Error::Conflict)
-            }
-        })
     }
 }
