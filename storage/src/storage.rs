@@ -213,13 +213,9 @@ impl Storage {
     }
 
     fn lock_if(&self, name: &'static str, wait: bool) -> Result<Option<LockGuard>> {
-        if self.is_read_only() {
-            return Err(Error::ReadOnly);
-        }
-        match self.disk.lock(name, if wait { LockMode::Exclusive } else { LockMode::TryExclusive })
-        {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(None),
-            taken => taken.map(Some).in_file(name),
+        match self.lock(name, if wait { LockMode::Exclusive } else { LockMode::TryExclusive }) {
+            Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::WouldBlock => Ok(None),
+            taken => taken.map(Some),
         }
     }
 

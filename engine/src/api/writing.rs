@@ -18,6 +18,7 @@ use crate::{journal, lineage};
 
 /// Tries of a write whose parent, policy or model changed while it was being prepared.
 const ATTEMPTS: usize = 3;
+const VECTOR_WAITS: &str = "the text is stored and searchable, but its vector waits for the model";
 
 fn retrying<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     let mut outcomes = (0..ATTEMPTS).map(|_| attempt());
@@ -47,8 +48,10 @@ impl Engine {
                 self.models.check_same_model(&config, &request.text, vector)?;
             } else if config.has_model() && self.embed_on_write {
                 match self.models.embed_records(&config.embedder, [&filed.row.record].into_iter()) {
-                    Ok((made, mut vectors)) => (dimensions, filed.vector) = (Some(made), vectors.pop()),
-                    Err(Error::Model(cause)) => notes.push(format!("the text is stored and searchable, but its vector waits for the model: {cause}")),
+                    Ok((made, mut vectors)) => {
+                        (dimensions, filed.vector) = (Some(made), vectors.pop())
+                    }
+                    Err(Error::Model(cause)) => notes.push(format!("{VECTOR_WAITS}: {cause}")),
                     Err(error) => return Err(error),
                 }
             }

@@ -8,9 +8,6 @@ use crate::schema::documents::Entry;
 use crate::schema::tables::{self, State};
 use crate::store::{Snapshot, View};
 
-/// Marks a chunk that a browser or Word would not show in full.
-pub(crate) const HIDDEN_TAG: &str = "hidden_text";
-
 /// Of any status, unless they are forgotten.
 pub(crate) fn views<'a>(snapshot: &'a Snapshot, entry: &Entry) -> Result<Vec<View<'a>>> {
     let of_document = Expression::equals(Field::Document, entry.id);

@@ -79,7 +79,13 @@ pub(crate) fn keeps(since: Time) -> impl Fn(&[u8]) -> bool {
     let oldest = (since.0.max(0) as u64) << SERIAL_BITS;
     let (receipts, exposures) = (tables::receipts().bytes, tables::exposures().bytes);
     move |key| {
-        !(key.starts_with(&receipts) && last_number(key) < oldest
-            || key.starts_with(&exposures) && !last_number(key) < oldest)
+        if key.starts_with(&receipts) {
+            last_number(key) >= oldest
+        } else if key.starts_with(&exposures) {
+            let receipt = !last_number(key);
+            receipt >= oldest
+        } else {
+            true
+        }
     }
 }

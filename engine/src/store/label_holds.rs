@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use crate::model::HoldId;
+use crate::schema::Origin;
 use crate::schema::tables::LabelHold;
-use crate::schema::{LabelKind, Origin};
 
 #[derive(Default)]
 pub(crate) struct LabelHolds(HashMap<String, Vec<LabelHold>>);
@@ -33,10 +33,9 @@ impl LabelHolds {
         let mut found = Vec::new();
         for origin in origins.take_while(|_| !self.is_empty()) {
             for label in origin.labels() {
-                let kind: LabelKind = label.kind;
                 let named = label.covering_values().filter_map(|value| self.0.get(value)).flatten();
                 let covers = |hold: &&LabelHold| {
-                    hold.label.kind == kind && hold.reach.includes_origin(&origin)
+                    hold.label.kind == label.kind && hold.reach.includes_origin(&origin)
                 };
                 found.extend(named.filter(covers).map(|hold| hold.id));
             }

@@ -107,15 +107,15 @@ impl<'a> SegmentWriter<'a> {
     }
 
     fn add_rows(&mut self, rows: &[&Filed], last: bool) -> Result<()> {
-        let shard_of = |filed: &Filed| (filed.row.record.tenant.clone(), filed.row.class);
         let same_shard = |a: &&Filed, b: &&Filed| {
             a.row.class == b.row.class && a.row.record.tenant == b.row.record.tenant
         };
-        let stretch = |rows| -> Stretch {
-            let shard = Some(shard_of(<[&Filed]>::as_ref(rows)[0]));
-            (rows, std::mem::replace(&mut self.open_shard, shard) != self.open_shard)
-        };
-        let stretches: Vec<_> = rows.chunk_by(same_shard).map(stretch).collect();
+        let mut stretches = Vec::<Stretch>::new();
+        for rows in rows.chunk_by(same_shard) {
+            let shard = Some((rows[0].row.record.tenant.clone(), rows[0].row.class));
+            stretches.push((rows, shard != self.open_shard));
+            self.open_shard = shard;
+        }
         let add_text = || {
             for &(rows, starts_shard) in &stretches {
                 if starts_shard {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use lazaretto_index::vector::Quantized;
 
 use super::screening::Screened;
+use crate::journal;
 use crate::lineage::Parent;
 use crate::model::{BatchId, Caller, Channel, Error, Kind, Location, Record, RecordId, Remember};
 use crate::model::{Result, Scope, TRUSTED, Time};
@@ -72,10 +73,7 @@ pub(super) struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     pub(super) fn new(policy: &'a Policy) -> Result<Self> {
-        let mut seed = [0; 32];
-        getrandom::fill(&mut seed)
-            .map_err(|error| Error::Internal(format!("no randomness: {error}")))?;
-        let salts = blake3::Hasher::new_keyed(&seed).finalize_xof();
+        let salts = blake3::Hasher::new_keyed(&journal::random()?).finalize_xof();
         Ok(Self {
             policy,
             now: Time::now(),

@@ -11,4 +11,5 @@ mod single;
 pub(crate) use admit::{Draft, Form};
 pub(crate) use bulk::{Bulk, Links, Tally, Unlinked};
 pub(crate) use observe::observe;
+pub(crate) use screening::HIDDEN_TAG;
 pub(crate) use single::{parents, remember};

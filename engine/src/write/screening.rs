@@ -10,6 +10,9 @@ use crate::schema::text_digest;
 use crate::text::screen::{Finding, Tier};
 use crate::text::{self, Level, secrets};
 
+/// Marks a chunk that a browser or Word would not show in full.
+pub(crate) const HIDDEN_TAG: &str = "hidden_text";
+
 pub(super) struct Screened {
     pub(super) finding: Finding,
     pub(super) sensitivity: Sensitivity,
@@ -134,7 +137,7 @@ pub(super) fn screen(policy: &Policy, draft: &mut Draft) -> Result<Screened> {
     let mut screened =
         Screened { finding, sensitivity, has_secrets, digest: text_digest(&request.text), reasons };
     if matches!(draft.form, Form::Chunk { hidden: true, .. }) {
-        screened.aggravate("hidden_text");
+        screened.aggravate(HIDDEN_TAG);
     }
     Ok(screened)
 }

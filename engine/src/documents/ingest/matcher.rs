@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
-use crate::documents::chunks::{HIDDEN_TAG, Stored};
+use crate::documents::chunks::Stored;
 use crate::schema::Row;
+use crate::write::HIDDEN_TAG;
 
 /// Hands out each stored chunk once, to a chunk of the file with the same text and visibility.
 pub(super) struct Matcher<'a>(HashMap<(&'a str, bool), Vec<usize>>);

@@ -23,22 +23,7 @@ pub(crate) fn ingest(job: &dyn Job, caller: &Caller, request: &Ingest) -> Result
         |path: &PathBuf| dunce::canonicalize(path).map_err(|cause| Error::file(path, cause));
     let roots = request.paths.iter().map(absolute).collect::<Result<Vec<_>>>()?;
     let found = find_files(&roots).map_err(|cause| Error::invalid("path", cause))?;
-    let (renamed, removed, batch) = (Vec::new(), Vec::new(), BatchId(job.store().allocate(1)));
-    let [documents, chunks, held, kept, superseded, unchanged, generation] = [0; 7];
-    let skipped = found.skipped;
-    let mut reply = Ingested {
-        documents,
-        chunks,
-        held,
-        kept,
-        superseded,
-        unchanged,
-        renamed,
-        removed,
-        skipped,
-        batch,
-        generation,
-    };
+    let mut reply = Ingested::empty(BatchId(job.store().allocate(1)), found.skipped);
     let mut vanished = Vanished::default();
     if request.sync {
         vanished = Vanished::under(&job.store().snapshot()?, caller, request.scope(), &roots)?;

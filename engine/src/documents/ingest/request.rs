@@ -90,3 +90,21 @@ pub struct Ingested {
     /// The store's generation afterwards.
     pub generation: u64,
 }
+
+impl Ingested {
+    pub(super) fn empty(batch: BatchId, skipped: Vec<Skipped>) -> Self {
+        Self {
+            documents: 0,
+            chunks: 0,
+            held: 0,
+            kept: 0,
+            superseded: 0,
+            unchanged: 0,
+            renamed: Vec::new(),
+            removed: Vec::new(),
+            skipped,
+            batch,
+            generation: 0,
+        }
+    }
+}

@@ -11,12 +11,11 @@ use lazaretto_index::vector::Quantized;
 use super::Import;
 use super::links::Extra;
 use crate::documents::Job;
-use crate::documents::chunks::HIDDEN_TAG;
 use crate::model::{BatchId, Caller, Channel, Error, Remember, Result, Scope};
 use crate::store::Snapshot;
 use crate::transfer::fields::{Line, Past};
 use crate::transfer::{RecordFile, VectorFile};
-use crate::write::{Bulk, Draft, Form};
+use crate::write::{Bulk, Draft, Form, HIDDEN_TAG};
 
 /// One vector in so many is made again by the store's model, to see that they are its own.
 const CHECK_EVERY: usize = 4096;
