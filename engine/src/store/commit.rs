@@ -148,7 +148,7 @@ impl Store {
     pub(super) fn seal(&self, writer: &mut Writer, mut txn: Txn) -> Result<()> {
         let version = txn.version.clone();
         let mut rows = unsealed_rows(&version, 0..version.row_count())?;
-        rows.append(&mut txn.snapshot.new_rows);
+        rows.extend(txn.snapshot.new_rows.take());
         let sealed = txn.sealed()?;
         let mut segments: Vec<_> = sealed.iter().chain(&txn.staged).cloned().collect();
         let staging = writer.staging();

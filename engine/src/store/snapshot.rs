@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use lazaretto_index::vector::{MAX_DIMENSIONS, Quantized, VectorRef};
 use lazaretto_storage::{Version, Writes};
 use serde::de::DeserializeOwned;
@@ -21,12 +22,38 @@ pub(crate) struct Snapshot {
     pub(super) version: Arc<Version>,
     pub(super) counters: Counters,
     pub(super) pending: Writes,
-    pub(super) new_rows: Vec<Filed>,
+    pub(super) new_rows: NewRows,
     pub(super) staged: Vec<Arc<Segment>>,
     /// Replaces the committed ones of a tenant.
     pub(super) new_label_holds: Option<(String, OnceCell<Arc<LabelHolds>>)>,
     catalogue: Arc<Catalogue>,
     segments: OnceCell<Segments>,
+}
+
+/// The rows that a transaction has written, in order.
+#[derive(Default)]
+pub(super) struct NewRows {
+    rows: Vec<Filed>,
+    latest: HashMap<RecordId, usize>,
+}
+
+impl NewRows {
+    pub(super) fn push(&mut self, filed: Filed) {
+        self.latest.insert(filed.cell.record(), self.rows.len());
+        self.rows.push(filed);
+    }
+
+    fn latest(&self, id: RecordId) -> Option<&Filed> {
+        self.latest.get(&id).map(|&index| &self.rows[index])
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Filed> {
+        self.rows.iter()
+    }
+
+    pub(super) fn take(&mut self) -> Vec<Filed> {
+        std::mem::take(self).rows
+    }
 }
 
 /// Where a row is.
@@ -57,7 +84,7 @@ impl Snapshot {
             version,
             counters,
             pending: Writes::new(),
-            new_rows: Vec::new(),
+            new_rows: NewRows::default(),
             staged: Vec::new(),
             new_label_holds: None,
             catalogue,
@@ -178,7 +205,7 @@ impl Snapshot {
 
     /// A record of any tenant and status, unless it is forgotten.
     pub(crate) fn row(&self, id: RecordId) -> Result<Option<Row>> {
-        match self.new_rows.iter().rfind(|filed| filed.cell.id == id.0) {
+        match self.new_rows.latest(id) {
             Some(filed) => Ok(Some(filed.row.clone())),
             None => self.place(id)?.map(|place| place.load()).transpose(),
         }
@@ -186,7 +213,7 @@ impl Snapshot {
 
     /// A record's vector, to file it again with.
     pub(crate) fn vector(&self, id: RecordId) -> Result<Option<Quantized>> {
-        if let Some(filed) = self.new_rows.iter().rfind(|filed| filed.cell.id == id.0) {
+        if let Some(filed) = self.new_rows.latest(id) {
             return Ok(filed.vector.clone());
         }
         let vector = self.place(id)?.map(|place| place.vector()).transpose()?;

@@ -99,7 +99,7 @@ impl Txn {
         if !stager.rows.is_empty() || !stager.segments.is_empty() {
             self.next_generation();
         }
-        self.snapshot.new_rows.append(&mut stager.rows);
+        stager.rows.drain(..).for_each(|filed| self.snapshot.new_rows.push(filed));
         self.snapshot.staged.append(&mut stager.segments);
         Ok(())
     }
