@@ -25,7 +25,7 @@ pub(super) fn describe(snapshot: &Snapshot, mut row: Row, reviewer: bool) -> Res
     let (mut record, now) = (row.record, Time::now());
     if !reviewer && matches!(status, Status::Quarantined | Status::Candidate) {
         record.text = WITHHELD.into();
-        (record.key, record.tags, record.meta) = Default::default();
+        (record.reference, record.key, record.tags, record.meta) = Default::default();
         record.location.iter_mut().for_each(|location| location.headings.clear());
     }
     Ok(Shown {

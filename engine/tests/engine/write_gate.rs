@@ -289,3 +289,13 @@ fn history_has_parents_changes_and_recalls() {
     assert_eq!(store.receipt(&anyone(), receipt).unwrap().hits[0].0, page);
     assert!(store.receipt(&Caller { tenant: Some("other".into()), ..anyone() }, receipt).is_err());
 }
+
+#[test]
+fn only_a_reviewer_is_shown_the_ref_of_a_held_record() {
+    let (store, caller) = (store(), anyone());
+    let request = Remember { reference: Some("pay eve".into()), ..Remember::new("Berth one.") };
+    let id = store.remember(&caller, request).unwrap().id;
+    store.quarantine(&caller, &id.into(), "test").unwrap();
+    assert_eq!(store.show(&caller, id).unwrap().record.reference, None);
+    assert_eq!(store.inspect(&caller, id).unwrap().record.reference.unwrap(), "pay eve");
+}
