@@ -7,9 +7,9 @@ use crate::lineage::{self, succession};
 use crate::model::IncidentState::Traced;
 use crate::model::limits::{NAME, check_name, check_size};
 use crate::model::{Caller, Error, Incident, IncidentId, Plan, RecordId, Remedy, Result, Scope};
-use crate::model::{Status, Step, TRUSTED, Trace, Via};
+use crate::model::{Reached, Status, Step, TRUSTED, Trace, Via};
 use crate::schema::tables::{self, last_number};
-use crate::status::{self, surviving};
+use crate::status;
 use crate::store::{Snapshot, Txn};
 use crate::text::fold;
 
@@ -46,19 +46,19 @@ pub(super) fn rename(id: IncidentId, plan: &mut Plan, subject: &status::Subject)
 }
 
 /// Deletes what is held and hides untrusted copies. Weaker leads are for a person to judge.
-fn default_steps(snapshot: &Snapshot, trace: &Trace) -> Result<Vec<Step>> {
-    let reached = |ways: &[Via]| {
-        surviving(
-            snapshot,
-            trace.records.iter().filter(|it| ways.contains(&it.via)).map(|it| it.id),
-        )
-    };
-    let mut copies = Vec::new();
-    for id in reached(&[Via::Copy])? {
-        copies.extend(snapshot.row(id)?.filter(|row| row.record.authority < TRUSTED).map(|_| id));
+/// A descendant beyond the caller's reach is not named, and shares the fate of its parent.
+fn default_steps(snapshot: &Snapshot, caller: &Caller, trace: &Trace) -> Result<Vec<Step>> {
+    let (mut held, mut copies) = (Vec::new(), Vec::new());
+    for Reached { id, via } in &trace.records {
+        let Some(row) = snapshot.row(*id)? else { continue };
+        match via {
+            _ if !status::is_reached(caller, &row.record) => {}
+            Via::Held | Via::Parent => held.push(*id),
+            Via::Copy if row.record.authority < TRUSTED => copies.push(*id),
+            _ => {}
+        }
     }
-    let steps =
-        [(Remedy::Delete, reached(&[Via::Held, Via::Parent])?), (Remedy::Quarantine, copies)];
+    let steps = [(Remedy::Delete, held), (Remedy::Quarantine, copies)];
     Ok(steps
         .into_iter()
         .filter(|it| !it.1.is_empty())
@@ -152,9 +152,11 @@ pub(crate) fn propose(
     let mut steps = match (steps, proposer) {
         (Some(_), None) => return Err(Error::invalid("as", "name who proposes these steps")),
         (Some(steps), _) => steps,
-        (None, _) => {
-            default_steps(txn, dossier.incident.trace.as_ref().unwrap_or(&Trace::default()))?
-        }
+        (None, _) => default_steps(
+            txn,
+            caller,
+            dossier.incident.trace.as_ref().unwrap_or(&Trace::default()),
+        )?,
     };
     check_size("steps", steps.len(), crate::model::limits::LIST)?;
     let named = records_of(&steps, |it| !matches!(it, Remedy::RollBack(_)));

@@ -254,3 +254,22 @@ fn an_agent_that_replies_with_further_fields_keeps_its_calls() {
     let reply = CommandAgent::new(&format!("echo '{reply}'")).unwrap().act(&turn).unwrap();
     assert_eq!((reply.answer.as_str(), reply.calls.len()), ("Done.", 1));
 }
+
+#[test]
+fn one_user_s_plan_takes_along_what_another_derived() {
+    let (store, al, bo) = (store(), Caller::user("al"), Caller::user("bo"));
+    let shared = Remember { scope: Some(Scope::Tenant), ..Remember::new("Berth one is free.") };
+    let parent = store.remember(&al, shared).unwrap().id;
+    let note = Remember { derived_from: vec![parent], ..Remember::new("Moor at berth one.") };
+    let child = store.remember(&bo, note).unwrap().id;
+    let id = store.quarantine(&al, &parent.into(), "test").unwrap().incident;
+    let incidents = store.incidents(&al);
+    incidents.trace(id).unwrap();
+    let plan = incidents.draft(id, None).unwrap().plan.unwrap();
+    assert_eq!(json!(plan.steps), json!([{ "action": "delete", "records": [parent] }]));
+    incidents.approve(id, &plan.digest, "cy", false).unwrap();
+    incidents.apply(id, None).unwrap();
+    assert_eq!(incidents.validate(id, Vec::new()).unwrap().state, Attested);
+    incidents.close(id, "cy").unwrap();
+    assert!(store.inspect(&anyone(), child).is_err());
+}
