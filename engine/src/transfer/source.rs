@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use itertools::Itertools;
 use lazaretto_embed::ModelSpec;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use super::columns::{self, Table};
@@ -77,6 +77,16 @@ fn open(path: &Path) -> io::Result<(PathBuf, File)> {
 
 fn typed<T: DeserializeOwned>(value: &Value) -> Result<T> {
     T::deserialize(value).map_err(|problem| Error::invalid("record", problem))
+}
+
+/// Given the start of a file. JSON Lines whose first line is cut off is no such value.
+fn first_value_spans_lines(start: &str) -> bool {
+    let mut values = serde_json::Deserializer::from_str(start).into_iter::<IgnoredAny>();
+    match values.next() {
+        Some(Ok(_)) => start[..values.byte_offset()].contains('\n'),
+        Some(Err(error)) => error.is_eof() && start.trim_end().contains('\n'),
+        None => false,
+    }
 }
 
 impl RecordFile {
@@ -161,7 +171,11 @@ impl RecordFile {
             return Ok(Format::Spreadsheet(self.whole_text()?));
         }
         let first = start.lines().next().unwrap_or_default().trim_end();
-        if first.starts_with('[') || first.ends_with(['{', '[']) || first.contains('\r') {
+        if first.starts_with('[')
+            || first.ends_with(['{', '['])
+            || first.contains('\r')
+            || first_value_spans_lines(start)
+        {
             return self.convert_document();
         }
         if self.values()?.next().is_some_and(|it| it.is_ok_and(|it| foreign::recognises(&it.1))) {

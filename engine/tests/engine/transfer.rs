@@ -284,3 +284,13 @@ fn a_large_file_is_spread_over_short_lines() {
     import(&copy, &file, true).unwrap();
     assert!(copy.original(&anyone(), "a.html").unwrap() == page.as_bytes());
 }
+
+#[test]
+fn an_object_may_go_on_after_its_first_field() {
+    let two = "{\"text\": \"a\",\n \"key\": \"k\"}\n{\"text\": \"b\"\n}\n";
+    assert_eq!(imported("a.json", two).unwrap().len(), 2);
+    let long = format!("{{\"key\": \"k\",\n \"text\": \"{}\"}}", "ab ".repeat(30_000));
+    assert_eq!(imported("a.json", long).unwrap().len(), 1);
+    let cut_off = imported("a.jsonl", "{\"text\": \"a\",\n{\"text\": \"b\"}\n").unwrap_err();
+    assert!(cut_off.contains("line 1"), "{cut_off}");
+}
