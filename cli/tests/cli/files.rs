@@ -99,3 +99,15 @@ fn an_archive_refuses_writes_by_name() {
     assert_eq!(shell.recall(&["ferry", "--store", "sealed"]), ["The ferry is red."]);
     assert!(shell.fails(1, &["remember", "More.", "--store", "sealed"]).contains("sealed archive"));
 }
+
+#[test]
+fn a_missing_instruction_file_comes_back_with_the_usual_permissions() {
+    let shell = Shell::with_embedder("none");
+    shell.write("repo/AGENTS.md", "Run the tests.");
+    let path = shell.path("repo/AGENTS.md");
+    let usual = path.metadata().unwrap().permissions();
+    shell.json(&["files", "baseline", "repo", "--as", "dana"]);
+    std::fs::remove_file(&path).unwrap();
+    shell.run(&["files", "check", "repo", "--restore"]);
+    assert_eq!(path.metadata().unwrap().permissions(), usual);
+}

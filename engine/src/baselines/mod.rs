@@ -5,6 +5,7 @@ mod find;
 mod owners;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::erasure::{drop_unnamed, forget_matching, forget_subject, forget_versions};
@@ -142,9 +143,11 @@ pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
     let replace = || {
         let folder = path.parent().unwrap_or(path);
         std::fs::create_dir_all(folder)?;
-        let file = tempfile::NamedTempFile::new_in(folder)?;
-        std::fs::write(&file, text)?;
-        path.metadata().map_or(Ok(()), |old| std::fs::set_permissions(&file, old.permissions()))?;
+        // Made as any other file is: a temporary one would be for its owner alone.
+        let create = |draft: &Path| std::fs::File::create_new(draft);
+        let file = tempfile::Builder::new().make_in(folder, create)?;
+        path.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+        file.as_file().write_all(text.as_bytes())?;
         file.persist(path).map(drop).map_err(|it| it.error)
     };
     replace().map_err(|cause| Error::file(path, cause))
