@@ -39,18 +39,23 @@ fn parse() -> Result<(Arguments, ArgMatches), clap::Error> {
 }
 
 fn wrong_usage(error: &clap::Error) -> ExitCode {
-    let guess = || Arguments::command().ignore_errors(true).try_get_matches();
+    if !error.use_stderr() {
+        error.exit();
+    }
+    // The message may quote any argument. Only one that needs no mask keeps its colours.
+    let message = error.render().to_string();
+    let masked = secrets::mask(&message);
+    let _ = if masked == message { error.print() } else { write!(std::io::stderr(), "{masked}") };
+    let guess = Arguments::command().ignore_errors(true).try_get_matches();
     // To a host, a hook's status of 2 means that the prompt or the call is blocked.
-    if error.use_stderr() && guess().is_ok_and(|it| it.subcommand_name() == Some("hook")) {
-        let _ = error.print();
+    if guess.is_ok_and(|it| it.subcommand_name() == Some("hook")) {
         return ExitCode::from(Exit::Error as u8);
     }
-    if error.use_stderr() && std::env::args_os().any(|it| it == "--json") {
-        let message = error.render().to_string();
-        let cause = message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-        let _ = writeln!(std::io::stdout(), "{}", json!({ "error": secrets::mask(cause) }));
+    if std::env::args_os().any(|it| it == "--json") {
+        let cause = masked.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let _ = writeln!(std::io::stdout(), "{}", json!({ "error": cause }));
     }
-    error.exit()
+    ExitCode::from(error.exit_code() as u8)
 }
 
 fn main() -> ExitCode {

@@ -286,3 +286,12 @@ fn likely_mistakes_are_named() {
     let reply: serde_json::Value = serde_json::from_str(&misused.stdout).unwrap();
     assert!(misused.code == 2 && reply["error"].as_str().unwrap().contains("typ"));
 }
+
+#[test]
+fn a_usage_error_quotes_no_credential() {
+    let (shell, stray) = (Shell::empty(), "password = Xk9v2LmQ7zRt");
+    for (code, command) in [(2, "stats"), (1, "hook")] {
+        let message = shell.fails(code, &[command, stray]);
+        assert!(message.contains("[masked:") && !message.contains("Xk9v2"), "{message}");
+    }
+}
