@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use indicatif::DecimalBytes;
-use lazaretto::{Document, Filter, ReadDocument, Reembed};
+use lazaretto::{Document, Error, Filter, ReadDocument, Reembed};
 use serde_json::json;
 
 use crate::context::{Context, Exit};
@@ -17,6 +17,15 @@ fn stored_name(name: &str) -> String {
     let path =
         dunce::canonicalize(name).ok().and_then(|path| path.into_os_string().into_string().ok());
     path.unwrap_or_else(|| name.into())
+}
+
+/// Reads the document of the file that has this name here, or else the one that the name fits.
+fn by_name<T>(name: &str, read: impl Fn(&str) -> lazaretto::Result<T>) -> lazaretto::Result<T> {
+    let path = stored_name(name);
+    match read(&path) {
+        Err(Error::NotFound { .. }) if path != name => read(name),
+        outcome => outcome,
+    }
 }
 
 /// Narrows `filter` to one document.
@@ -76,7 +85,7 @@ fn listed(documents: &[Document]) -> String {
 impl DocumentArguments {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let (store, caller, mut out) = (context.open()?, &context.caller, std::io::stdout());
-        let Some(document) = self.document.as_deref().map(stored_name) else {
+        let Some(name) = &self.document else {
             let documents = store.documents(caller, self.reviewer)?;
             return context.answer(&json!({ "documents": documents }), |_| listed(&documents));
         };
@@ -86,13 +95,16 @@ impl DocumentArguments {
                     "--original writes the file's own bytes; redirect them to a file, without --json"
                 );
             }
-            store.original(caller, &document)?
+            by_name(name, |document| store.original(caller, document))?
         } else {
             let ByteRange(start, end) = self.range.unwrap_or(ByteRange(0, None));
-            let excerpt = store.document(
-                caller,
-                &ReadDocument { document, start, end, reviewer: self.reviewer },
-            )?;
+            let request = |document: &str| ReadDocument {
+                document: document.into(),
+                start,
+                end,
+                reviewer: self.reviewer,
+            };
+            let excerpt = by_name(name, |document| store.document(caller, &request(document)))?;
             context.tidy_tables(&store);
             if context.json || out.is_terminal() {
                 return context.answer(&excerpt, |it| inert(&it.text));

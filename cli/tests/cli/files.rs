@@ -111,3 +111,14 @@ fn a_missing_instruction_file_comes_back_with_the_usual_permissions() {
     shell.run(&["files", "check", "repo", "--restore"]);
     assert_eq!(path.metadata().unwrap().permissions(), usual);
 }
+
+#[test]
+fn a_file_that_was_never_ingested_hides_no_document_of_its_name() {
+    let shell = Shell::with_embedder("none");
+    shell.write("in/a.txt", "The ferry is red.");
+    shell.json(&["ingest", "in"]);
+    shell.write("a.txt", "Something else.");
+    assert_eq!(shell.run(&["document", "a.txt"]).stdout, "The ferry is red.");
+    shell.json(&["ingest", "a.txt"]);
+    assert_eq!(shell.run(&["document", "a.txt"]).stdout, "Something else.");
+}
