@@ -8,10 +8,10 @@ use crate::schema::documents::Entry;
 use crate::schema::tables::{self, State};
 use crate::store::{Snapshot, View};
 
-/// Of any status, unless they are forgotten.
+/// Of any status, unless they are forgotten, and of any scope, since a repair may narrow a chunk's.
 pub(crate) fn views<'a>(snapshot: &'a Snapshot, entry: &Entry) -> Result<Vec<View<'a>>> {
     let of_document = Expression::equals(Field::Document, entry.id);
-    let stored = snapshot.stored(entry.writer.tenant_name(), Some(&[entry.partition()]))?;
+    let stored = snapshot.stored(entry.writer.tenant_name(), None)?;
     stored.into_iter().map(|view| view.filtered(&of_document)).collect()
 }
 

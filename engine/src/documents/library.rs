@@ -184,7 +184,7 @@ pub(crate) fn read(
 
     let (mut withheld, mut served, mut covers) = (Vec::new(), Vec::new(), Vec::new());
     if !request.reviewer {
-        (withheld, served) = standing(snapshot, &entry, &range, caller.session.is_some())?;
+        (withheld, served) = standing(snapshot, caller, &entry, &range)?;
     }
     if mask {
         for secret in secrets::find(text) {
@@ -221,16 +221,18 @@ fn covered(
     shown + &text[at - offset..range.end - offset]
 }
 
-/// The parts of `range` that lie under chunks out of use; and if `with_served`, its other chunks.
+/// The parts of `range` that lie under chunks out of use or out of the caller's scope; and if the
+/// caller has a session, its other chunks.
 fn standing(
     snapshot: &Snapshot,
+    caller: &Caller,
     entry: &Entry,
     range: &Range<usize>,
-    with_served: bool,
 ) -> Result<(Vec<Range<usize>>, Vec<RecordId>)> {
-    let (mut withheld, mut served) = (Vec::new(), Vec::new());
+    let (mut withheld, mut served, with_served) =
+        (Vec::new(), Vec::new(), caller.session.is_some());
     let active =
-        snapshot.active(entry.writer.tenant_name(), Some(&[entry.partition()]), Time::now())?;
+        snapshot.active(caller.tenant_name(), Some(&Partition::visible_to(caller)), Time::now())?;
     for (view, active) in chunks::views(snapshot, entry)?.iter().zip(&active) {
         let (mut load, active) = (view.shard.reader(), active.mask());
         for row in view.mask().rows().filter(|&row| with_served || !active.allows(row)) {
