@@ -357,3 +357,18 @@ fn a_private_key_is_not_cut_out_of_its_mask() {
     assert!(!listed.is_empty() && listed.iter().all(|it| !it.record.text.contains("MIIEv")));
     assert_eq!(read(&desk.store, "deploy.txt", true).unwrap().text, text);
 }
+
+#[test]
+fn a_source_with_a_credential_is_masked_and_can_be_held() {
+    let desk = Desk::with(store(), &[]);
+    desk.write("harbour.md", HARBOUR);
+    let source = "https://al:Xk9v2LmQ7zRt@wiki.example/harbour?password=Xk9v2LmQ7zRt";
+    let tags = vec!["password = Xk9v2LmQ7zRt".into()];
+    let request = Ingest { source: Some(source.into()), tags, ..desk.request() };
+    desk.store.ingest(&anyone(), &request).unwrap();
+    let hit = format!("{:?}", desk.hit("beacon").unwrap());
+    assert!(!hit.contains("Xk9v2"), "{hit}");
+    assert_eq!(desk.store.ingest(&anyone(), &request).unwrap().unchanged, 1);
+    desk.hold(Selector::source(source));
+    assert!(desk.hit("beacon").is_none());
+}

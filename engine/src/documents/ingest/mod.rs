@@ -19,6 +19,7 @@ use crate::model::{BatchId, Caller, Error, Progress, Result};
 
 pub(crate) fn ingest(job: &dyn Job, caller: &Caller, request: &Ingest) -> Result<Ingested> {
     request.check(caller)?;
+    let request = if job.policy().rules.write.mask_secrets { &request.masked() } else { request };
     let absolute =
         |path: &PathBuf| dunce::canonicalize(path).map_err(|cause| Error::file(path, cause));
     let roots = request.paths.iter().map(absolute).collect::<Result<Vec<_>>>()?;

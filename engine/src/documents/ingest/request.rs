@@ -9,6 +9,7 @@ use crate::documents::read::{ReadOptions, Skipped};
 use crate::model::limits::{LIST, NAME, SOURCE, TEXT, check_name, check_size};
 use crate::model::{BatchId, Caller, Channel, Error, Result, Scope};
 use crate::text::chunk::ChunkOptions;
+use crate::text::secrets;
 
 /// Files and folders to store as documents.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +48,13 @@ impl Ingest {
 
     pub(super) fn scope(&self) -> Scope {
         self.scope.unwrap_or(Scope::Project)
+    }
+
+    /// Without credentials in its source and tags, which every hit serves as they are stored.
+    pub(super) fn masked(&self) -> Self {
+        let mask = |name: &String| secrets::mask(name).into_owned();
+        let (source, tags) = (self.source.as_ref().map(mask), self.tags.iter().map(mask).collect());
+        Self { source, tags, ..self.clone() }
     }
 
     /// Finds, before any file is stored, what would fail them all.
