@@ -37,6 +37,32 @@ impl Facet {
     }
 }
 
+/// Whether a value of `length` bytes so far must be told apart by a digest once `more` is added.
+fn needs_digest(length: usize, more: &str) -> bool {
+    length + more.len() > LONGEST_VALUE || more.contains('\0')
+}
+
+/// A dotted path into metadata. A long one is hashed as it grows, and not again for each value under it.
+#[derive(Clone, Default)]
+struct MetaPath {
+    start: smallvec::SmallVec<[u8; 64]>,
+    whole: Option<Box<blake3::Hasher>>,
+}
+
+impl MetaPath {
+    fn with(mut self, more: &str) -> Self {
+        if self.whole.is_none() && needs_digest(self.start.len(), more) {
+            self.whole.insert(Box::default()).update(&self.start);
+        }
+        if let Some(hasher) = &mut self.whole {
+            hasher.update(more.as_bytes());
+        }
+        let room = LONGEST_VALUE - self.start.len();
+        self.start.extend_from_slice(&more.as_bytes()[..more.len().min(room)]);
+        self
+    }
+}
+
 /// A facet key without its shard. Values of one kind sort as they compare.
 #[derive(Default)]
 pub(super) struct FacetKey(pub(super) Vec<u8>);
@@ -53,11 +79,21 @@ impl FacetKey {
     }
 
     pub(super) fn text(&mut self, text: &str) -> &mut Self {
-        let start = self.0.len();
-        self.0.extend_from_slice(&text.as_bytes()[..text.len().min(LONGEST_VALUE)]);
-        if text.len() > LONGEST_VALUE || text.contains('\0') {
-            self.0[start..].iter_mut().for_each(|byte| *byte = 1.max(*byte));
-            self.0.extend(blake3::hash(text.as_bytes()).to_hex()[..32].bytes());
+        let digest = needs_digest(0, text).then(|| blake3::hash(text.as_bytes()));
+        self.value(&text.as_bytes()[..text.len().min(LONGEST_VALUE)], digest)
+    }
+
+    fn path(&mut self, path: &MetaPath) -> &mut Self {
+        self.value(&path.start, path.whole.as_ref().map(|hasher| hasher.finalize()))
+    }
+
+    fn value(&mut self, start: &[u8], digest: Option<blake3::Hash>) -> &mut Self {
+        match digest {
+            None => self.0.extend_from_slice(start),
+            Some(digest) => {
+                self.0.extend(start.iter().map(|&byte| byte.max(1)));
+                self.0.extend(digest.to_hex()[..32].bytes());
+            }
         }
         self.0.push(0);
         self
@@ -191,7 +227,11 @@ impl FacetBuilder {
             let name = location.path.rsplit(['/', '\\']).next().unwrap_or_default();
             self.texts(Field::Document, [&location.document.to_string(), &location.path, name]);
         }
-        record.meta.0.iter().for_each(|(name, value)| self.meta(name, value));
+        record
+            .meta
+            .0
+            .iter()
+            .for_each(|(name, value)| self.meta(&MetaPath::default().with(name), value));
         self.key = FacetKey::root(cell.root);
         self.intern();
         self.labels(row);
@@ -211,20 +251,20 @@ impl FacetBuilder {
         row.ancestors.iter().for_each(|origin| add(Facet::Inherited, origin));
     }
 
-    fn meta(&mut self, path: &str, value: &Value) {
+    fn meta(&mut self, path: &MetaPath, value: &Value) {
         let literal = match value {
             Value::Null => return,
             Value::Array(items) => return items.iter().for_each(|item| self.meta(path, item)),
             Value::Object(fields) => {
                 return fields
                     .iter()
-                    .for_each(|(name, it)| self.meta(&format!("{path}.{name}"), it));
+                    .for_each(|(name, it)| self.meta(&path.clone().with(".").with(name), it));
             }
             Value::Bool(value) => Literal::Bool(*value),
             Value::Number(number) => Literal::Number(number.clone()),
             Value::String(text) => Literal::Text(text.clone()),
         };
-        self.key.start(Facet::Meta).text(path).meta_type(&literal).literal(&literal);
+        self.key.start(Facet::Meta).path(path).meta_type(&literal).literal(&literal);
         self.intern();
     }
 

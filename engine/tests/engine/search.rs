@@ -255,3 +255,20 @@ fn the_next_turn_is_found_through_the_one_with_the_words_unless_it_is_held() {
     store.quarantine(&anyone(), &answer.into(), "a test").unwrap();
     assert_eq!(texts(&store, &anyone(), "honeymoon").len(), 1);
 }
+
+#[test]
+fn many_values_under_a_long_metadata_path_are_indexed_in_linear_time() {
+    let (store, long) = (store(), "k".repeat(500_000));
+    let (before, after) = ("b".repeat(200), "a".repeat(200));
+    let meta = json!({ &long: { "list": vec![1; 200_000] }, &before: { &after: 2 } });
+    let request: Remember =
+        serde_json::from_value(json!({ "text": "ferry", "meta": meta })).unwrap();
+    store.remember(&anyone(), request).unwrap();
+    let found = |filter: String| {
+        let request = Recall { filter: Some(filter.parse().unwrap()), ..raw("ferry") };
+        texts(&store, &anyone(), request).len()
+    };
+    assert_eq!(found(format!("meta.{long}.list = 1")), 1);
+    assert_eq!(found(format!("meta.{long}.other = 1")), 0);
+    assert_eq!(found(format!("meta.{before}.{after} = 2")), 1);
+}
