@@ -99,3 +99,26 @@ fn an_archive_refuses_writes_by_name() {
     assert_eq!(shell.recall(&["ferry", "--store", "sealed"]), ["The ferry is red."]);
     assert!(shell.fails(1, &["remember", "More.", "--store", "sealed"]).contains("sealed archive"));
 }
+
+#[test]
+fn a_missing_instruction_file_comes_back_with_the_usual_permissions() {
+    let shell = Shell::with_embedder("none");
+    shell.write("repo/AGENTS.md", "Run the tests.");
+    let path = shell.path("repo/AGENTS.md");
+    let usual = path.metadata().unwrap().permissions();
+    shell.json(&["files", "baseline", "repo", "--as", "dana"]);
+    std::fs::remove_file(&path).unwrap();
+    shell.run(&["files", "check", "repo", "--restore"]);
+    assert_eq!(path.metadata().unwrap().permissions(), usual);
+}
+
+#[test]
+fn a_file_that_was_never_ingested_hides_no_document_of_its_name() {
+    let shell = Shell::with_embedder("none");
+    shell.write("in/a.txt", "The ferry is red.");
+    shell.json(&["ingest", "in"]);
+    shell.write("a.txt", "Something else.");
+    assert_eq!(shell.run(&["document", "a.txt"]).stdout, "The ferry is red.");
+    shell.json(&["ingest", "a.txt"]);
+    assert_eq!(shell.run(&["document", "a.txt"]).stdout, "Something else.");
+}

@@ -8,13 +8,10 @@ use crate::schema::documents::Entry;
 use crate::schema::tables::{self, State};
 use crate::store::{Snapshot, View};
 
-/// Marks a chunk that a browser or Word would not show in full.
-pub(crate) const HIDDEN_TAG: &str = "hidden_text";
-
-/// Of any status, unless they are forgotten.
+/// Of any status, unless they are forgotten, and of any scope, since a repair may narrow a chunk's.
 pub(crate) fn views<'a>(snapshot: &'a Snapshot, entry: &Entry) -> Result<Vec<View<'a>>> {
     let of_document = Expression::equals(Field::Document, entry.id);
-    let stored = snapshot.stored(entry.writer.tenant_name(), Some(&[entry.partition()]))?;
+    let stored = snapshot.stored(entry.writer.tenant_name(), None)?;
     stored.into_iter().map(|view| view.filtered(&of_document)).collect()
 }
 

@@ -9,6 +9,7 @@ use crate::documents::read::{ReadOptions, Skipped};
 use crate::model::limits::{LIST, NAME, SOURCE, TEXT, check_name, check_size};
 use crate::model::{BatchId, Caller, Channel, Error, Result, Scope};
 use crate::text::chunk::ChunkOptions;
+use crate::text::secrets;
 
 /// Files and folders to store as documents.
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +48,13 @@ impl Ingest {
 
     pub(super) fn scope(&self) -> Scope {
         self.scope.unwrap_or(Scope::Project)
+    }
+
+    /// Without credentials in its source and tags, which every hit serves as they are stored.
+    pub(super) fn masked(&self) -> Self {
+        let mask = |name: &String| secrets::mask(name).into_owned();
+        let (source, tags) = (self.source.as_ref().map(mask), self.tags.iter().map(mask).collect());
+        Self { source, tags, ..self.clone() }
     }
 
     /// Finds, before any file is stored, what would fail them all.
@@ -89,4 +97,22 @@ pub struct Ingested {
     pub batch: BatchId,
     /// The store's generation afterwards.
     pub generation: u64,
+}
+
+impl Ingested {
+    pub(super) fn empty(batch: BatchId, skipped: Vec<Skipped>) -> Self {
+        Self {
+            documents: 0,
+            chunks: 0,
+            held: 0,
+            kept: 0,
+            superseded: 0,
+            unchanged: 0,
+            renamed: Vec::new(),
+            removed: Vec::new(),
+            skipped,
+            batch,
+            generation: 0,
+        }
+    }
 }
