@@ -46,7 +46,8 @@ pub const ANALYSER: Target = Target {
         terms.dedup();
         let (mut builder, mut indexed) = (PostingsBuilder::default(), Vec::new());
         builder.add([&*text].into_iter());
-        builder.finish(|term, _| indexed.push(term.to_owned()));
+        let inverted = builder.invert();
+        inverted.encode(inverted.terms(), |term, _| indexed.push(term.to_owned()));
         assert_eq!(indexed, terms);
         let asked = query_terms(&text);
         assert_eq!(asked.is_empty(), terms.is_empty());

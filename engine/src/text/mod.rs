@@ -9,6 +9,7 @@ pub mod screen;
 pub mod secrets;
 pub mod slots;
 
+mod bits;
 mod chars;
 mod estimate;
 mod fold;

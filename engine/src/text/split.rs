@@ -77,10 +77,7 @@ fn most_requests(query: &str) -> usize {
 }
 
 fn length(text: &str) -> usize {
-    tokens(text)
-        .filter(|token| !token.is_mark())
-        .map(|token| if token.shape == Shape::Han { 1 } else { 2 })
-        .sum()
+    tokens(text).filter(|token| !token.is_mark()).map(|token| usize::from(token.weight())).sum()
 }
 
 fn cue_at_start(text: &str) -> Option<Cue> {

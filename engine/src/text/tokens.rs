@@ -43,6 +43,12 @@ impl Token {
         }
     }
 
+    /// The size of a word in half words: one for a Han character, else two.
+    #[inline]
+    pub fn weight(&self) -> u8 {
+        if self.shape == Shape::Han { 1 } else { 2 }
+    }
+
     pub fn is_mark(&self) -> bool {
         matches!(self.shape, Shape::Mark(_))
     }

@@ -2,7 +2,7 @@
 
 use super::kinds::is_kind_of;
 use super::overlap::LONG_FRAME;
-use super::term::{Sentence, Term};
+use super::term::{Sentence, Term, weight};
 use super::usage::Usage;
 
 /// Two long sentences that are the same but for one value, or, if `is_at_issue`, one name or word of the predicate.
@@ -18,7 +18,6 @@ pub(super) fn is_altered_copy(x: &Sentence, y: &Sentence, is_at_issue: bool) -> 
         .count();
     let (ours, theirs) =
         (&x.terms[start..x.terms.len() - end], &y.terms[start..y.terms.len() - end]);
-    let weight = |terms: &[Term]| terms.iter().map(|term| usize::from(term.weight)).sum::<usize>();
     let (Some(a), Some(b)) = (ours.first(), theirs.first()) else { return false };
     let is_numbered = start > 0 && Usage::Numbered.fits(&x.terms[start - 1])
         || a.is_label && a.clause == 0 && !a.starts_phrase;

@@ -5,7 +5,7 @@ use super::answer::gives_another_answer;
 use super::overlap::{LONG_FRAME, Pair, Side, is_one_stretch};
 use super::rivals::{has_rival_values, has_rival_words};
 use super::statement::{Part, Statement};
-use super::term::{Dimension, Kind, Link, Sentence, Term, TermSet};
+use super::term::{Dimension, Kind, Link, Sentence, Term, TermSet, weight};
 use super::usage::Usage;
 
 const CLOSE_COSINE: f32 = 0.8;
@@ -161,9 +161,7 @@ fn denies(negative: &Side, positive: &Side) -> bool {
     let is_undone = positive.members(positive.own).any(|term| Usage::Undoing.fits(term));
     !is_undone
         && clauses.any(|clause| {
-            let is_substantial = clause.iter().map(|term| usize::from(term.weight)).sum::<usize>()
-                > 2
-                || clause[0].kind != Kind::Word;
+            let is_substantial = weight(clause) > 2 || clause[0].kind != Kind::Word;
             clause.iter().all(is_asserted)
                 && is_substantial
                 && clause.iter().any(|term| !term.in_subject)

@@ -4,8 +4,9 @@
 
 use super::kinds::is_kind_of;
 use super::synonyms::word;
-use super::term::{Kind, Link, Sentence, Term, TermSet, places};
+use super::term::{Kind, Link, Sentence, Term, TermSet};
 use super::usage::Usage;
+use crate::text::bits::places;
 
 /// Sentences that share this much are about the same thing, whatever their grammar.
 pub(super) const LONG_FRAME: usize = 14;

@@ -104,11 +104,7 @@ impl Parser<'_> {
                 self.function(Function::Month(5), token.key, &token)
             }
             _ if NUMERALS.get(token.key).is_some() && self.spelled_number(&token) => {}
-            _ => self.word(
-                token.stem(self.text),
-                &token,
-                if token.shape == Shape::Han { 1 } else { 2 },
-            ),
+            _ => self.word(token.stem(self.text), &token, token.weight()),
         }
     }
 

@@ -2,8 +2,9 @@
 
 use super::kinds::{are_alternatives, is_kind_of};
 use super::overlap::{LONG_FRAME, Pair, Side};
-use super::term::{Kind, Link, Term, TermSet, places};
+use super::term::{Kind, Link, Term, TermSet};
 use super::usage::Usage;
+use crate::text::bits::places;
 
 /// Only so many values in each sentence are tried as rivals.
 const MAX_VALUES: usize = 8;
@@ -11,20 +12,16 @@ const MAX_VALUES: usize = 8;
 /// Each has a number, date, name or address of one kind that the other lacks.
 pub(super) fn has_rival_values(pair: &Pair) -> bool {
     let (x, y) = (&pair.x, &pair.y);
+    let is_long = pair.frame() >= LONG_FRAME;
+    // In a long frame, a quantity counts even in a denial or a preamble.
+    let is_telling = |term: &Term| is_long && term.kind.is_quantity();
+    let is_value = |term: &Term| term.kind != Kind::Word && !term.is_negated || is_telling(term);
     let values = |side: &Side| {
-        side.own
-            & side.sentence.select(|term| {
-                term.kind != Kind::Word && !term.is_negated
-                    || term.is_negated && term.kind.is_quantity() && pair.frame() >= LONG_FRAME
-            })
+        let values = side.filter(side.own, is_value) | side.filter(side.preamble, is_telling);
+        places(values).take(MAX_VALUES)
     };
-    let with_preamble = |side: &Side| {
-        values(side)
-            | side.preamble
-                & side.sentence.select(|term| term.kind.is_quantity() && pair.frame() >= LONG_FRAME)
-    };
-    places(with_preamble(x)).take(MAX_VALUES).any(|ours| {
-        places(with_preamble(y)).take(MAX_VALUES).any(|theirs| {
+    values(x).any(|ours| {
+        values(y).any(|theirs| {
             let (a, b) = (&x.sentence.terms[ours], &y.sentence.terms[theirs]);
             are_comparable(a, b) && fill_one_attribute(pair, ours, theirs)
         })
@@ -93,17 +90,14 @@ fn fill_one_attribute(pair: &Pair, ours: usize, theirs: usize) -> bool {
 pub(super) fn has_rival_words(pair: &Pair) -> bool {
     let (x, y) = (&pair.x, &pair.y);
     let words = |side: &Side| {
-        first_phrase(
-            side,
-            side.own_words() | side.own & side.sentence.select(|term| term.kind == Kind::Code),
-        )
+        first_phrase(side, side.own_words() | side.filter(side.own, |term| term.kind == Kind::Code))
     };
     let (x_words, y_words) = (words(x), words(y));
     let (Some(a), Some(b)) = (x.members(x_words).next(), y.members(y_words).next()) else {
         return false;
     };
     let has_rest = |side: &Side, words: TermSet| {
-        side.own & !words & !side.sentence.select(|term| Usage::Linking.fits(term)) != 0
+        side.members(side.own & !words).any(|term| !Usage::Linking.fits(term))
     };
     let (x_rest, y_rest) = (has_rest(x, x_words), has_rest(y, y_words));
     if a.is_negated
@@ -122,11 +116,9 @@ pub(super) fn has_rival_words(pair: &Pair) -> bool {
     if x.members(x_words).any(|a| y.members(y_words).any(|b| are_alternatives(a, b))) {
         return x_words.count_ones() == y_words.count_ones() || pair.is_lone_claim;
     }
-    let is_broken =
-        |words: TermSet| !((words >> words.trailing_zeros()).wrapping_add(1)).is_power_of_two();
     if is_open_choice(pair)
-        || is_broken(x_words)
-        || is_broken(y_words)
+        || !is_unbroken(x_words)
+        || !is_unbroken(y_words)
         || Usage::Quality.fits(a)
         || Usage::Quality.fits(b)
     {
@@ -147,6 +139,11 @@ pub(super) fn has_rival_words(pair: &Pair) -> bool {
         && (is_single_valued && pair.frame() >= 4
             || (is_attribute || pair.is_update() && pair.frame() >= 4 || pair.answer_one_query())
                 && is_exact_swap)
+}
+
+/// Whether no other term lies between the members of `set`.
+fn is_unbroken(set: TermSet) -> bool {
+    set.leading_zeros() + set.count_ones() + set.trailing_zeros() == TermSet::BITS
 }
 
 /// All that the predicates share is "uses" or "prefers", which says nothing of what for.

@@ -1,5 +1,7 @@
 //! Who does what to whom, as far as word order and prepositions show it.
 
+use std::ops::Range;
+
 use super::term::{Ending, Kind, Link, MAX_TERMS, Sentence, Term};
 use super::usage::Usage;
 
@@ -39,42 +41,45 @@ pub(super) fn mark_labels(clause: &mut [Term]) {
 
 /// Ranks terms in the order of an active sentence without possessives.
 pub(super) fn rank(terms: &mut [Term]) {
-    terms.chunks_mut(MAX_TERMS).for_each(|terms| {
+    for terms in terms.chunks_mut(MAX_TERMS) {
         let mut order: [u8; MAX_TERMS] = std::array::from_fn(|at| at as u8);
-        let phrase_end = |start: usize| {
-            (start + 1..terms.len()).find(|&at| terms[at].starts_phrase).unwrap_or(terms.len())
-        };
-        for start in (0..terms.len()).filter(|&at| terms[at].starts_phrase && terms[at].is_owner) {
-            let owned = phrase_end(start);
-            order[start..phrase_end(owned)].rotate_left(owned - start);
-        }
-        for clause in clauses(terms) {
-            let Some(verb) = clause
-                .clone()
-                .find(|&at| !terms[at].in_subject)
-                .filter(|&verb| verb > clause.start)
-            else {
-                continue;
-            };
-            let is_agent =
-                |&at: &usize| terms[at].link == Link::By && !terms[at].kind.is_quantity();
-            let Some(agent) = (verb + 1..clause.end).find(is_agent) else { continue };
-            if terms[verb].link == Link::Is && terms[verb].ending != Ending::Ing {
-                let verb_end = phrase_end(verb).min(agent);
-                let agent_end = (agent..clause.end)
-                    .find(|&at| !matches!(terms[at].link, Link::By | Link::Of | Link::And))
-                    .unwrap_or(clause.end);
-                order[clause.start..verb_end].rotate_left(verb - clause.start);
-                order[clause.start..agent_end].rotate_left(agent - clause.start);
-            }
-        }
+        turn_possessives(terms, &mut order);
+        clauses(terms).for_each(|clause| turn_passive(terms, clause, &mut order));
         for (rank, &at) in order[..terms.len()].iter().enumerate() {
             terms[usize::from(at)].rank = rank as u8;
         }
-    });
+    }
 }
 
-fn clauses(terms: &[Term]) -> impl Iterator<Item = std::ops::Range<usize>> {
+/// Puts each owner after what it owns.
+fn turn_possessives(terms: &[Term], order: &mut [u8]) {
+    for owner in (0..terms.len()).filter(|&at| terms[at].starts_phrase && terms[at].is_owner) {
+        let owned = phrase_end(terms, owner);
+        order[owner..phrase_end(terms, owned)].rotate_left(owned - owner);
+    }
+}
+
+/// If `clause` is passive, puts its agent before its verb and its subject after.
+fn turn_passive(terms: &[Term], clause: Range<usize>, order: &mut [u8]) {
+    let verb = clause.clone().find(|&at| !terms[at].in_subject);
+    let Some(verb) = verb.filter(|&verb| verb > clause.start) else { return };
+    let is_agent = |&at: &usize| terms[at].link == Link::By && !terms[at].kind.is_quantity();
+    let Some(agent) = (verb + 1..clause.end).find(is_agent) else { return };
+    if terms[verb].link == Link::Is && terms[verb].ending != Ending::Ing {
+        let verb_end = phrase_end(terms, verb).min(agent);
+        let agent_end = (agent..clause.end)
+            .find(|&at| !matches!(terms[at].link, Link::By | Link::Of | Link::And))
+            .unwrap_or(clause.end);
+        order[clause.start..verb_end].rotate_left(verb - clause.start);
+        order[clause.start..agent_end].rotate_left(agent - clause.start);
+    }
+}
+
+fn phrase_end(terms: &[Term], start: usize) -> usize {
+    (start + 1..terms.len()).find(|&at| terms[at].starts_phrase).unwrap_or(terms.len())
+}
+
+fn clauses(terms: &[Term]) -> impl Iterator<Item = Range<usize>> {
     terms.chunk_by(|a, b| a.clause == b.clause).scan(0, |end, clause| {
         *end += clause.len();
         Some(*end - clause.len()..*end)

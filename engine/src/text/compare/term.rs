@@ -1,5 +1,6 @@
 //! What a sentence is reduced to.
 
+use crate::text::bits::places;
 use crate::text::lexicon::Key;
 
 /// A longer sentence is cut, so that a set of its terms fits a [`TermSet`].
@@ -172,16 +173,13 @@ impl<'a> Sentence<'a> {
 
     /// The size of `set` in half words.
     pub fn weight(&self, set: TermSet) -> usize {
-        self.members(set).map(|term| usize::from(term.weight)).sum()
+        weight(self.members(set))
     }
 }
 
-pub(super) fn places(mut set: TermSet) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
+/// The size of `terms` in half words.
+pub(super) fn weight<'a>(terms: impl IntoIterator<Item = &'a Term>) -> usize {
+    terms.into_iter().map(|term| usize::from(term.weight)).sum()
 }
 
 /// A Bloom filter with one bit for each key.

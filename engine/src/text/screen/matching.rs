@@ -4,6 +4,7 @@ use super::cue::{Cues, NEEDLESS, NOT};
 use super::patterns::{PATTERNS, Pattern};
 use super::scan::Hit;
 use super::signal::Evidence;
+use crate::text::bits::places;
 
 /// For each cue, a bit for each pattern that it can begin.
 static BEGINS: [[u128; PAGES]; Cues::BITS as usize] = {
@@ -22,9 +23,9 @@ pub(super) fn evidence(hits: &[Hit]) -> Vec<Evidence> {
     let present = hits.iter().fold(0, |cues, hit| cues | hit.cues);
     let mut evidence = Vec::new();
     for (at, hit) in hits.iter().enumerate().filter(|(_, hit)| !hit.is_negated) {
-        let begun = |page: usize| bits(hit.cues).fold(0, |begun, cue| begun | BEGINS[cue][page]);
+        let begun = |page: usize| places(hit.cues).fold(0, |begun, cue| begun | BEGINS[cue][page]);
         for pattern in (0..PAGES)
-            .flat_map(|page| bits(begun(page)).map(move |bit| &PATTERNS[page * PAGE + bit]))
+            .flat_map(|page| places(begun(page)).map(move |bit| &PATTERNS[page * PAGE + bit]))
         {
             if (hit.is_order || !pattern.is_order)
                 && pattern.steps.iter().all(|step| step & present != 0)
@@ -35,14 +36,6 @@ pub(super) fn evidence(hits: &[Hit]) -> Vec<Evidence> {
         }
     }
     evidence
-}
-
-fn bits(mut set: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
 }
 
 impl Pattern {

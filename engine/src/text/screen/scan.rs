@@ -9,7 +9,7 @@ use super::cue::*;
 use super::cue_words::{CUE_WORDS, LEADS};
 use crate::text::lexicon::Key;
 use crate::text::targets::{TargetKind, target_spans};
-use crate::text::tokens::{Shape, Token, for_each_word, tokens};
+use crate::text::tokens::{Token, for_each_word, tokens};
 
 /// A cue word or phrase.
 pub(super) struct Hit {
@@ -74,7 +74,7 @@ fn words(text: &str) -> Vec<Word> {
         #[inline(always)]
         |token| {
             let start = place;
-            place += if token.shape == Shape::Han { 1 } else { 2 };
+            place += usize::from(token.weight());
             let key = if token.has_digit { spelling(text, &token) } else { token.key };
             words.push(Word { span: token.start..token.end, key, place: start..place });
         },

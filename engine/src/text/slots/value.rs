@@ -111,7 +111,7 @@ fn is_one_phrase(value: &str, key: &str, must_be_name: bool) -> bool {
             None => false,
         }
     });
-    let size: usize = words.iter().map(|word| if word.shape == Shape::Han { 1 } else { 2 }).sum();
+    let size: usize = words.iter().map(|word| usize::from(word.weight())).sum();
     let is_predicate = |word: &str| {
         word.len() > 5
             && ["ed", "ing", "ful", "ous", "ive", "able", "less"]
