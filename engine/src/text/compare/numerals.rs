@@ -30,6 +30,8 @@ pub(super) static NUMERALS: Lexicon<Numeral, 256> = Lexicon::new(Forms::Exact, &
 ]);
 
 const MAX_PARTS: usize = 24;
+/// A number that is refused is read again from its next group, so groups end after this many bytes.
+const MAX_GROUPED: usize = 64;
 
 /// The number that `text` starts with, and its length.
 pub(super) fn number(text: &str) -> Option<(f64, usize)> {
@@ -97,7 +99,8 @@ pub(super) fn digits(text: &str) -> Option<(f64, usize)> {
         return None;
     }
     let may_have_groups = end <= 3;
-    while may_have_groups && bytes.get(end) == Some(&b',') && run(end + 1) == 3 {
+    while may_have_groups && end < MAX_GROUPED && bytes.get(end) == Some(&b',') && run(end + 1) == 3
+    {
         end += 4;
     }
     let decimals = if bytes.get(end) == Some(&b'.') { run(end + 1) } else { 0 };

@@ -17,7 +17,9 @@ pub(super) fn mark_owner(clause: &mut [Term]) {
 
 /// Marks the old value in 从80改为, which comes before the verb of change.
 pub(super) fn mark_former(clause: &mut [Term]) {
-    let old = clause.iter_mut().rev().take_while(|term| matches!(term.link, Link::From | Link::By));
+    // Without a bound, each of many such verbs in a clause would go back to its start.
+    let before = clause.iter_mut().rev().take(MAX_TERMS);
+    let old = before.take_while(|term| matches!(term.link, Link::From | Link::By));
     old.for_each(|term| term.is_former = true);
 }
 

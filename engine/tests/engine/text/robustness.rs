@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use lazaretto::text::compare::{Relation, Statement, may_relate, relation};
 use lazaretto::text::screen::{Screen, Tier};
 use lazaretto::text::slots::Slots;
@@ -70,5 +72,15 @@ fn nothing_extracted_is_empty() {
         assert!(slots.same_value(&text, &text), "{text:?}");
         assert!(split_query(&text).iter().all(|part| !part.is_empty()), "{text:?}");
         assert!(targets(&text).iter().all(|target| !target.is_empty()), "{text:?}");
+    }
+}
+
+/// In quadratic time, each of these takes minutes.
+#[test]
+fn long_repetitions_are_read_in_linear_time() {
+    for text in [format!("1{}x", ",000".repeat(200_000)), "由甲改为".repeat(400_000)] {
+        let start = Instant::now();
+        Statement::new(&text, "");
+        assert!(start.elapsed() < Duration::from_secs(30), "{}", &text[..12]);
     }
 }
