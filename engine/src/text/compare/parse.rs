@@ -8,7 +8,7 @@ use super::roles;
 use super::synonyms::SYNONYMS;
 use super::term::{Ending, Kind, Link, Mood, Term};
 use super::usage::Usage;
-use crate::text::lexicon::Key;
+use crate::text::lexicon::{Entry, Key};
 use crate::text::sentences::is_question;
 use crate::text::stem::stem_key;
 use crate::text::targets::{TargetKind, normalised, target_spans};
@@ -72,14 +72,7 @@ impl Parser<'_> {
             return;
         }
         let phrase = std::iter::once(token).chain(self.words.clone());
-        // 不过敏 is "not allergic", and has no "however" in it.
-        let reach = if self.text[token.start..].starts_with("不过敏") { 1 } else { usize::MAX };
-        let function = GRAMMAR.longest(phrase.clone().take(reach).map(|word| word.key));
-        let function = function.filter(|entry| {
-            entry.words > 1
-                || !self.is_name(&token)
-                || matches!(entry.meaning, Function::Month(_) | Function::Weekday(_))
-        });
+        let function = self.function_word(&token);
         let is_english_function = function.is_some() && token.shape == Shape::Word;
         let synonym = (!is_english_function)
             .then(|| SYNONYMS.longest(phrase.map(|word| word.stem(self.text))))
@@ -105,6 +98,41 @@ impl Parser<'_> {
             }
             _ if NUMERALS.get(token.key).is_some() && self.spelled_number(&token) => {}
             _ => self.word(token.stem(self.text), &token, token.weight()),
+        }
+    }
+
+    /// The entry of the grammar that starts with `token`.
+    fn function_word(&self, token: &Token) -> Option<Entry<Function>> {
+        let phrase = std::iter::once(*token).chain(self.words.clone());
+        let entry = GRAMMAR.longest(phrase.map(|word| word.key))?;
+        if entry.words == 1 {
+            let is_date = matches!(entry.meaning, Function::Month(_) | Function::Weekday(_));
+            return (is_date || !self.is_name(token)).then_some(entry);
+        }
+        // Only a negation stands alone so. Elsewhere the overlap is chance, as of 经理 in 已经理解.
+        let negation = GRAMMAR.longest([token.key]).filter(|first| {
+            first.meaning == Function::NegatedAuxiliary && self.cuts_into_content(&entry)
+        });
+        negation.or(Some(entry))
+    }
+
+    /// Whether a listed content word starts at the next token and ends after `entry` does, as
+    /// 过敏 does in 不过敏 and 有效 in 没有效.
+    fn cuts_into_content(&self, entry: &Entry<Function>) -> bool {
+        let mut rest = self.words.clone();
+        let length = match GRAMMAR.longest(rest.clone().map(|word| word.key)) {
+            Some(Entry { meaning: Function::Content, words, .. }) => words,
+            _ => SYNONYMS.longest(rest.clone().map(|word| word.key)).map_or(0, |it| it.words),
+        };
+        let is_whole = |next: Token| next.shape != Shape::Han || GRAMMAR.get(next.key).is_some();
+        match entry.meaning {
+            _ if length < entry.words => false,
+            Function::Content => false,
+            // A clause that starts 不过程序 means "however, the program", and has no 过程 in it.
+            Function::However if self.out.terms.len() == self.out.clause.start => {
+                rest.nth(length).is_none_or(is_whole)
+            }
+            _ => true,
         }
     }
 
