@@ -33,7 +33,7 @@ pub(super) fn conflicts(a: &Statement, b: &Statement, cosine: Option<f32>) -> bo
                 || gives_another_answer(&y, &x, short);
             // A text that says both things lists cases; it does not contradict its own sentence.
             let is_listed = |other: &Part| other.keys == theirs.keys && other.keys != ours.keys;
-            clash && !short.leading_parts().iter().any(is_listed)
+            clash && !are_two_events(&pair) && !short.leading_parts().iter().any(is_listed)
         })
     })
 }
@@ -102,10 +102,30 @@ fn has_different_settings(pair: &Pair) -> bool {
 fn has_different_occasions(pair: &Pair) -> bool {
     let is_dated_value = |side: &Side| {
         let own = side.members(side.own | side.preamble);
-        own.clone().any(|term| matches!(term.kind, Kind::Month | Kind::Day | Kind::Weekday))
+        own.clone().any(|term| term.kind.is_date())
             && own.clone().any(|term| matches!(term.kind, Kind::Measure(_)))
     };
     is_dated_value(&pair.x) && is_dated_value(&pair.y) && !pair.is_update()
+}
+
+/// "Dentist appointment on 3 March" and "Dentist appointment on 9 June" each tell of an event. As a
+/// subject ("the appointment is on") or a qualifier ("appointment deadline"), the word means one thing.
+fn are_two_events(pair: &Pair) -> bool {
+    let is_event = |words: &[Term]| {
+        let (noun, next) = (&words[0], &words[1]);
+        Usage::Recurring.fits(noun)
+            && !noun.in_subject
+            && noun.link == Link::None
+            && (next.starts_phrase || next.kind.is_date())
+    };
+    let tells_of_event = |side: &Side| {
+        let Sentence { terms, mood, .. } = side.sentence;
+        !mood.has_copula
+            && terms.windows(2).any(is_event)
+            && side.members(side.own).any(|term| term.kind.is_date())
+            && !terms.iter().any(|term| term.is_negated || term.is_former)
+    };
+    !pair.is_update() && tells_of_event(&pair.x) && tells_of_event(&pair.y)
 }
 
 fn names_its_subject(pair: &Pair) -> bool {

@@ -36,6 +36,10 @@ pub(super) enum Dimension {
 }
 
 impl Kind {
+    pub fn is_date(self) -> bool {
+        matches!(self, Kind::Month | Kind::Day | Kind::Weekday)
+    }
+
     /// Whether it tells when or how much, rather than which thing.
     pub fn is_quantity(self) -> bool {
         !matches!(self, Kind::Word | Kind::Name | Kind::Code | Kind::Address)

@@ -15,6 +15,8 @@ pub(super) enum Usage {
     OneSubject,
     /// A thing can have many of these at once.
     ManyValues,
+    /// An event of which there can be many, each on its own date.
+    Recurring,
     /// A number after it says which one is meant.
     Numbered,
     /// Reverses or voids what it is added to.
@@ -47,6 +49,7 @@ static USAGES: Lexicon<Usage, 1024> = Lexicon::new(Forms::Stemmed, &[
     (Usage::ManyValues, "like dislike want support include visit buy eat drink see know meet go play watch read try learn
         can provide offer add fix thank feel sound look love make take get say tell talk help share check import return
         allergic intolerant afraid fear interested speak study attend travel collect own subscribe"),
+    (Usage::Recurring, "appointment checkup consultation haircut lesson class session rehearsal workshop interview lunch dinner"),
     (Usage::Numbered, "order ticket issue invoice bug article section chapter step item case table figure page line task
         request pr number paragraph part note rule flight record user customer patient"),
     (Usage::Undoing, "without fail refuse reject stop cease except forbid unable false fake former ex hardly rarely seldom
