@@ -53,18 +53,20 @@ pub(super) fn find_tokens(text: &str, secrets: &mut Vec<Secret>) {
     }
 }
 
-/// A token starts a run, or follows a dot, dash or underscore in it.
+/// A token starts a run, or follows a dot, dash or underscore in it, or the `n` of an escaped `\n`.
 fn find_in_run(text: &str, start: usize, end: usize, secrets: &mut Vec<Secret>) {
     const MAX_STARTS: usize = 6;
     let run = text[start..end].trim_end_matches('.');
     let end = start + run.len();
     let inner = run.match_indices(['.', '-', '_']).map(|(at, _)| start + at + 1);
+    let before = &text[..start];
+    let is_escape = before.ends_with('\\') && run.starts_with(['n', 'r', 't']);
     let found = std::iter::once(start)
+        .chain(is_escape.then_some(start + 1))
         .chain(inner)
         .take(MAX_STARTS)
         .find_map(|at| Some((at, kind_of(&text[at..end])?)));
     secrets.extend(found.map(|(start, kind)| Secret { kind, span: start..end }));
-    let before = &text[..start];
     if before.ends_with(':') && run.starts_with("AA") && run.len() == 35 && looks_random(run) {
         secrets.push(Secret { kind: "telegram_token", span: start..end });
     }

@@ -12,6 +12,7 @@ fn credentials_are_masked_once() {
     for (before, secret, after, kind) in [
         ("id ", format!("AKIA{}", body(16).to_uppercase()), ".", "aws_access_key"),
         ("令牌", format!("ghp_{}", body(36)), "。", "github_token"),
+        (r#"{"stdout": "ok\n"#, format!("ghp_{}", body(36)), r#"\n"}"#, "github_token"),
         ("API_KEY=", format!("sk-ant-{}", body(40)), "\n", "anthropic_key"),
         ("(", format!("eyJ{0}.eyJ{0}.{0}", body(20)), ")", "jwt"),
         (
