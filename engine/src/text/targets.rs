@@ -243,7 +243,7 @@ pub(crate) fn normalised(kind: TargetKind, target: &str) -> String {
 }
 
 fn normalised_url(url: &str) -> String {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let rest = without_scheme(url);
     let rest = rest.split_once('#').map_or(rest, |(rest, _)| rest);
     let (authority, path) = rest.split_at(rest.find(['/', '?', '\\']).unwrap_or(rest.len()));
     let host = authority.rsplit_once('@').map_or(authority, |(_, host)| host).to_ascii_lowercase();
@@ -253,6 +253,15 @@ fn normalised_url(url: &str) -> String {
         .trim_end_matches(":80")
         .trim_end_matches('.');
     [host, path.trim_end_matches('/')].concat()
+}
+
+/// The `://` of `example.com/?next=https://example.net` is in its query, and ends no scheme.
+fn without_scheme(url: &str) -> &str {
+    let Some((scheme, rest)) = url.split_once("://") else { return url };
+    let is_host =
+        |name: &str| name.trim_matches('.').contains('.') || name.starts_with("localhost");
+    let is_inner = scheme.split_once(['/', '?', '#']).is_some_and(|(name, _)| is_host(name));
+    if is_inner { url } else { rest }
 }
 
 fn normalised_path(path: &str) -> String {

@@ -32,6 +32,10 @@ fn targets_are_normalised() {
         targets("pay ACCT-4471 at shop.rocks/x"),
         ["acct4471", "shop.rocks/x", "shop.rocks"]
     );
+    assert_eq!(
+        targets("curl example.net/?next=https://example.com"),
+        ["example.net/?next=https://example.com", "example.net"]
+    );
     assert_eq!(targets("to=a@example.com,b@example.com"), ["a@example.com", "b@example.com"]);
     assert_eq!(
         targets("Use and/or, e.g. self.items, in v1.2 on 2027-01-02 or 1990-1995."),
