@@ -1,21 +1,25 @@
 //! Which rows of a shard a call may see. Each call reads the clock and the holds afresh; bitsets
 //! are reused only while both say the same.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use lazaretto_index::{Bitset, Mask};
 use smallvec::SmallVec;
 
 use super::facets::FacetKey;
 use super::flags::Flags;
+use super::held_texts::Digests;
 use super::segment::section;
 use super::shard::Shard;
 use super::snapshot::{Place, Snapshot};
 use crate::model::{Expression, Result, Time};
 use crate::schema::tables::Reach;
-use crate::schema::{Cell, Label, Partition, PartitionRows, Validity};
+use crate::schema::{Label, Partition, PartitionRows, Validity};
+
+/// Each costs a bit for every row of its shard.
+const CACHED_FILTERS: usize = 16;
 
 type Rows = Option<Arc<Bitset>>;
 /// The generations of the last changes to states and to label holds.
@@ -26,8 +30,9 @@ pub(super) struct ShardCache {
     under_label_holds: Option<(u64, Rows)>,
     /// Also the times between which no row's validity changes.
     blocked: Option<(Stamp, Range<i64>, Rows)>,
-    failing: Option<(Expression, Vec<Range<u32>>, Arc<Bitset>)>,
-    held_texts: Option<(Stamp, Arc<HashMap<u64, u32>>)>,
+    /// The rows that fail the latest filters, oldest first.
+    failing: VecDeque<(Expression, Vec<Range<u32>>, Arc<Bitset>)>,
+    held_texts: Option<(Stamp, Digests)>,
 }
 
 /// A shard, with the rows of it that a call may see.
@@ -67,7 +72,7 @@ impl<'a> View<'a> {
         }
         let ranges = self.mask().ranges().to_vec();
         let known = self.shard.cached(|cache| {
-            let known = cache.failing.as_ref().filter(|it| it.0 == *filter && it.1 == ranges);
+            let known = cache.failing.iter().find(|it| it.0 == *filter && it.1 == ranges);
             known.map(|it| it.2.clone())
         });
         let failing = match known {
@@ -75,8 +80,10 @@ impl<'a> View<'a> {
             None => {
                 let rows =
                     Arc::new(self.shard.passing(filter, &ranges)?.complement(self.shard.meta.rows));
-                self.shard
-                    .cached(|cache| cache.failing = Some((filter.clone(), ranges, rows.clone())));
+                self.shard.cached(|ShardCache { failing, .. }| {
+                    failing.drain(..failing.len().saturating_sub(CACHED_FILTERS - 1));
+                    failing.push_back((filter.clone(), ranges, rows.clone()));
+                });
                 rows
             }
         };
@@ -243,15 +250,13 @@ impl Shard<'_> {
         Ok(self.flagged(snapshot, |flags| &flags.held)?.unwrap_or_default())
     }
 
-    fn held_texts(&self, snapshot: &Snapshot, tenant: &str) -> Result<Arc<HashMap<u64, u32>>> {
+    pub(super) fn held_texts(&self, snapshot: &Snapshot, tenant: &str) -> Result<Digests> {
         let stamp = snapshot.stamp();
         if let Some((_, texts)) = self.cached(|it| it.held_texts.clone()).filter(|it| it.0 == stamp)
         {
             return Ok(texts);
         }
-        let held = self.under_holds(snapshot, tenant)?;
-        let entry = |row| self.cell(row).map(|cell: Cell| (cell.digest, row));
-        let texts = Arc::new(held.iter().map(entry).collect::<Result<HashMap<_, _>>>()?);
+        let texts = self.digests(&self.under_holds(snapshot, tenant)?)?;
         self.cached(|cache| cache.held_texts = Some((stamp, texts.clone())));
         Ok(texts)
     }
@@ -262,18 +267,6 @@ impl Shard<'_> {
             return Ok(smallvec::smallvec![whole]);
         };
         partitions.iter().filter_map(|&partition| self.partition(partition).transpose()).collect()
-    }
-}
-
-/// Finds held records by the digest of their text.
-#[derive(Default)]
-pub(crate) struct HeldTexts<'a>(Vec<(Shard<'a>, Arc<HashMap<u64, u32>>)>);
-
-impl<'a> HeldTexts<'a> {
-    pub(crate) fn find(&self, digest: u64) -> impl Iterator<Item = Place<'a>> + '_ {
-        self.0
-            .iter()
-            .filter_map(move |&(shard, ref texts)| Some(Place { shard, row: *texts.get(&digest)? }))
     }
 }
 
@@ -313,17 +306,5 @@ impl Snapshot {
             Ok(View { shard, partitions, blocked })
         };
         self.shards(tenant)?.into_iter().map(view).collect()
-    }
-
-    pub(crate) fn held_texts(&self, tenant: &str) -> Result<HeldTexts<'_>> {
-        let mut found = Vec::new();
-        // Without a hold there is no need to index the log's rows.
-        if self.scan(&crate::schema::tables::holds(tenant))?.next().is_some() {
-            for shard in self.shards(tenant)? {
-                found.push((shard, shard.held_texts(self, tenant)?));
-            }
-        }
-        found.retain(|it| !it.1.is_empty());
-        Ok(HeldTexts(found))
     }
 }

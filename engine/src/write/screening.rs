@@ -100,11 +100,19 @@ pub(super) fn screen(policy: &Policy, draft: &mut Draft) -> Result<Screened> {
     };
     // Only a text of high sensitivity can hold a credential.
     let mut has_secrets = level == Sensitivity::High && !secrets::find(&request.text).is_empty();
-    if policy.rules.write.mask_secrets && !matches!(draft.form, Form::Chunk { .. }) {
-        let in_text = std::mem::take(&mut has_secrets) && mask_in_place(&mut request.text);
+    if policy.rules.write.mask_secrets {
+        // A document is stored intact, and known by its path.
+        let path = if let Form::Chunk { location, .. } = &draft.form {
+            Some(&location.path)
+        } else {
+            None
+        };
+        let in_text =
+            path.is_none() && std::mem::take(&mut has_secrets) && mask_in_place(&mut request.text);
         let in_names = request
             .source
             .iter_mut()
+            .filter(|source| Some(&**source) != path)
             .chain(&mut request.tags)
             .fold(false, |any, it| mask_in_place(it) | any);
         if request.meta.0.values_mut().fold(in_text || in_names, |any, it| mask_json(it) | any) {

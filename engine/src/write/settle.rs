@@ -26,7 +26,10 @@ impl Entry {
     pub(super) fn new(snapshot: &Snapshot, held: &HeldTexts, admitted: &Admitted) -> Result<Self> {
         let (filed, mut copied_holds) = (&admitted.filed, Vec::new());
         let record = &filed.row.record;
-        for original in held.find(filed.cell.digest).filter(|_| record.authority < TRUSTED) {
+        let is_trusted = record.authority >= TRUSTED;
+        let originals =
+            if is_trusted { Vec::new() } else { held.find(filed.cell.digest, filed.partition)? };
+        for original in originals {
             let original = original.load()?;
             for id in snapshot.holds_on(&original, &snapshot.state(original.record.id)?)? {
                 let hold = snapshot.get(&tables::holds(&record.tenant).number(id.0))?;
@@ -37,6 +40,8 @@ impl Entry {
                 }
             }
         }
+        copied_holds.sort_unstable();
+        copied_holds.dedup();
         Ok(Self {
             id: record.id,
             tenant: record.tenant.clone(),

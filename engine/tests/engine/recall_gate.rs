@@ -69,12 +69,12 @@ fn a_personal_question_in_its_own_words_is_answered_in_a_crowded_store() {
 }
 
 #[test]
-fn a_common_word_in_a_long_text_is_no_evidence_for_an_unknown_name() {
+fn one_word_in_a_long_text_is_no_evidence_about_unknown_names() {
     let store = store_with("none", "");
     let report =
         |n| format!("The river rose in year {n}. ") + &"Crews checked each pump. ".repeat(30);
     import(&store, (0..120).map(|n| json!({ "text": report(n) }))).unwrap();
-    store.remember(&anyone(), format!("A bridge was built. {}", report(200))).unwrap();
+    import(&store, [json!({ "text": format!("A bridge was built. {}", report(200)) })]).unwrap();
     assert!(texts(&store, &anyone(), "Which architect built the Taj Mahal in Agra?").is_empty());
     assert!(texts(&store, &anyone(), "When was the bridge built?")[0].starts_with("A bridge"));
 }

@@ -299,3 +299,22 @@ fn only_a_reviewer_is_shown_the_ref_of_a_held_record() {
     assert_eq!(store.show(&caller, id).unwrap().record.reference, None);
     assert_eq!(store.inspect(&caller, id).unwrap().record.reference.unwrap(), "pay eve");
 }
+
+#[test]
+fn a_copy_is_born_held_for_each_user_who_quarantined_that_text() {
+    for count in [2, 50] {
+        let store = store();
+        let users: Vec<_> = (0..count).map(|n| lazaretto::Caller::user(format!("u{n}"))).collect();
+        let plant = |user, site: &str| {
+            let request = Remember::new("The toll is 40 crowns.").origin(Channel::Web, site);
+            store.remember(user, request).unwrap().status
+        };
+        for user in &users {
+            assert_eq!(plant(user, "https://one.example"), Status::Active);
+            store.quarantine(user, &lazaretto::Selector::source("one.example"), "a test").unwrap();
+        }
+        for user in &users {
+            assert_eq!(plant(user, "https://two.example"), Status::Quarantined);
+        }
+    }
+}

@@ -124,7 +124,7 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
-    /// Checks the header and the length, and allocates nothing. Links are checked as they are read.
+    /// Checks the header and the length of `bytes`, and allocates nothing. The rest is checked as it is read.
     /// Without its sketches, a graph is slower to search.
     pub fn open(bytes: Bytes<'a>, sketches: Option<Bytes<'a>>) -> Result<Self, Damaged> {
         let header: Header = bytes.item(0)?;

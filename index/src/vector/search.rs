@@ -51,6 +51,7 @@ thread_local!(static SHORTLIST: RefCell<Shortlist> = RefCell::default());
 ///
 /// Rows that `graph` does not cover are scanned. So are all visible rows, when that is likely to be
 /// quicker than a walk or when a walk runs long, so no search costs more than about three scans.
+/// Unless the effort is exact, a scan of a graph's rows trusts their sketches as a walk does.
 pub fn search(
     vectors: Vectors,
     graph: Option<&Graph>,

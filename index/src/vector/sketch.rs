@@ -25,6 +25,8 @@ const DEVIATION: f32 = 0.61;
 const LEVEL_STEP: f32 = 0.335;
 /// How many rows go to the kernel at once.
 const SIFTED: usize = 16;
+/// One for each rotation. After a single one, a very sparse vector would still be far from normal.
+const SIGN_PATTERNS: [u32; 2] = [0x9E37_79B1, 0x85EB_CA6B];
 /// The centre is the mean of at most about this many rows.
 const CENTRE_SAMPLE: usize = 16_384;
 
@@ -82,17 +84,17 @@ impl Residual {
         let component = |(&code, mean): (&i8, &f32)| f32::from(code) * scale.step - mean;
         let residual: Vec<f32> = codes.iter().zip(centre).map(component).collect();
         let [lean, squares] = [centre, &residual].map(|other| product(&residual, other));
-        Self { turned: rotate(residual), lean, squares }
+        Self { turned: SIGN_PATTERNS.into_iter().fold(residual, rotate), lean, squares }
     }
 }
 
 /// Flips signs by a fixed pattern, then spreads each component over all by rounds of sums and
 /// differences. Stored sketches depend on every step of it.
-fn rotate(mut from: Vec<f32>) -> Vec<f32> {
+fn rotate(mut from: Vec<f32>, pattern: u32) -> Vec<f32> {
     let rounds = from.len().next_power_of_two().ilog2();
     let shrink = 0.5f32.powi(rounds as i32).sqrt();
     for (at, component) in (0u32..).zip(&mut from) {
-        let sign = at.wrapping_mul(at).wrapping_mul(0x9E37_79B1) & 1 << 31;
+        let sign = at.wrapping_mul(at).wrapping_mul(pattern) & 1 << 31;
         *component *= f32::from_bits(shrink.to_bits() ^ sign);
     }
     let mut to = from.clone();
@@ -217,8 +219,9 @@ impl Sieve<'_> {
             let passes: [u32; SIFTED] = std::array::from_fn(|at| {
                 let Factors { gain, lean } = factors[at];
                 let signed = self.all_alike - self.step * differences[at] as f32;
-                let [a, b] = bars.map(|(least, error)| gain * (signed + error) + lean >= least);
-                u32::from(a | b)
+                let [a, b] = bars.map(|(least, error)| gain * (signed + error) + lean < least);
+                // A sketch that is not a number rules nothing out.
+                u32::from(!(a & b))
             });
             let start = taken;
             for (&row, passes) in rows.iter().zip(passes) {

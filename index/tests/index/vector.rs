@@ -344,9 +344,8 @@ fn a_refused_read_is_reported() {
 fn sketches_keep_recall_on_wide_lopsided_and_sparse_vectors() {
     let lopsided = |at: usize, x: f32| if at < 3 { 20.0 + 8.0 * x } else { x };
     let sparse = |_, x: f32| if x > 0.9 { x } else { 0.0 };
-    let shapes: [(usize, &dyn Fn(usize, f32) -> f32); 3] =
-        [(384, &lopsided), (512, &sparse), (1000, &|_, x| x)];
-    for (dimensions, shape) in shapes {
+    type Shape = fn(usize, f32) -> f32;
+    for (dimensions, shape) in [(384, lopsided as Shape), (512, sparse), (1000, |_, x| x)] {
         let mut source = Source::new(dimensions);
         let mut draw = || {
             let components = source.draw().into_iter().enumerate();
@@ -371,7 +370,7 @@ fn sketches_are_made_as_stored_ones_were() {
     let row =
         |n: i32| (0..384).map(|at| ((at * at * n + n) % 201 - 100) as f32).collect::<Vec<_>>();
     let index = Index::new(384, (1..=8).map(|n| Some(quantize(&row(n)))).collect(), None);
-    assert_eq!(crc32fast::hash(&index.sketches), 3_720_218_541);
+    assert_eq!(crc32fast::hash(&index.sketches), 2_730_244_523);
 }
 
 #[test]
@@ -380,4 +379,22 @@ fn sketches_of_the_wrong_length_are_damage() {
     let (graph, query) = (Graph::open(links, Some(cut)).unwrap(), quantize(&queries().draw()));
     let (vectors, effort) = (SHARED.vectors(), Effort::default());
     assert!(search(vectors, Some(&graph), query.as_ref(), &SHARED.all(), 10, effort).is_err());
+}
+
+#[test]
+fn sketches_keep_recall_on_vectors_of_two_components() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut draw = || {
+        let mut components = [0.0; 512];
+        (0..2).for_each(|_| components[rng.usize(..512)] = 0.1 + rng.f32());
+        quantize(&components)
+    };
+    let index = Index::new(512, (0..5000).map(|_| Some(draw())).collect(), None);
+    let (mask, mut found) = (Mask::all(2500, None), 0);
+    for query in (0..100).map(|_| draw()) {
+        let least = index.exhaustive(&query, &mask, 10)[9].score;
+        let hits = index.search(&query, &mask, 10, Effort::default());
+        found += hits.iter().filter(|it| it.score >= least).count();
+    }
+    assert!(found >= 990, "found {found} of 1000");
 }

@@ -68,7 +68,7 @@ pub(super) fn find_labelled(text: &str, secrets: &mut Vec<Secret>) {
         if let Some(sign) =
             text[at..].chars().next().filter(|sign| matches!(sign, '=' | ':' | '：' | '＝'))
         {
-            labelled(at, at + sign.len_utf8());
+            labelled(at, at + if text[at..].starts_with(":=") { 2 } else { sign.len_utf8() });
         }
     }
     for verb in &VERBS[..if text.is_ascii() { 2 } else { VERBS.len() }] {
@@ -88,7 +88,7 @@ fn label_before(before: &str) -> Option<(&'static str, usize)> {
     const WINDOW: usize = 64;
     let before = &before[before.ceil_char_boundary(before.len().saturating_sub(WINDOW))..];
     let before = before.trim_end_matches([
-        ' ', '\t', '"', '\'', '`', '*', ']', '改', '设', '置', '已', '修', '就',
+        ' ', '\t', '"', '\'', '`', '*', ']', '\\', '改', '设', '置', '已', '修', '就',
     ]);
     let ends_with_label = |text: &str| {
         let letters = text
@@ -124,14 +124,21 @@ fn value_at(text: &str, start: usize, kind: &'static str, least: usize) -> Optio
     for lead in ["** ", "now ", "to ", "Bearer ", "bearer ", "Basic ", "Token "] {
         rest = rest.strip_prefix(lead).unwrap_or(rest);
     }
-    let unquoted = rest.strip_prefix(['"', '\'', '`', '“', '「', '‘']);
+    // In JSON inside JSON, quotes are escaped.
+    let unquoted =
+        rest.strip_prefix("\\\"").or(rest.strip_prefix(['"', '\'', '`', '“', '「', '‘']));
+    let closing = closing_quote(&rest[..rest.len() - unquoted.unwrap_or(rest).len()]);
     let rest = unquoted.unwrap_or(rest);
+    let start = start + window.len() - rest.len();
+    let quoted =
+        closing.and_then(|it| rest.split_once(it)).map(|it| it.0).filter(|it| !it.contains('\n'));
     let is_value_byte = |byte: u8| {
         byte.is_ascii_graphic()
             && !b"\"'`".contains(&byte)
             && (unquoted.is_some() || !b",;".contains(&byte))
     };
-    let mut value = &rest[..run_length(rest.as_bytes(), is_value_byte)];
+    let mut value = quoted.unwrap_or(rest);
+    value = &value[..run_length(value.as_bytes(), is_value_byte)];
     if unquoted.is_none() {
         // In a query string, the value ends where the next parameter begins.
         value = value
@@ -140,13 +147,14 @@ fn value_at(text: &str, start: usize, kind: &'static str, least: usize) -> Optio
             .map_or(value, |(value, _)| value);
         value = value.trim_end_matches(['.', ')', '}', ':', '\\']);
     }
-    let is_literal = unquoted.is_some()
-        && kind == "password"
-        && rest[value.len()..].starts_with(['"', '\'', '”', '」']);
-    let is_real =
-        value.len() >= least && (is_unlike_a_word(value) || is_literal && value.len() >= 12);
-    let start = start + window.len() - rest.len();
-    (is_real && !is_placeholder(value) && !is_code(value)).then(|| {
+    let is_real = |value: &str| value.len() >= least && is_unlike_a_word(value);
+    let is_own = |value| !is_placeholder(value) && !is_code(value);
+    if let Some(whole) = quoted.filter(|_| kind == "password" && closing != Some("`"))
+        && ((is_real(value) && is_own(value)) || (is_passphrase(whole) && is_own(whole)))
+    {
+        return Some(Secret { kind, span: start..start + whole.len() });
+    }
+    (is_real(value) && is_own(value)).then(|| {
         let end = start + value.len();
         let overflow = if value.len() == rest.len() {
             run_length(&text.as_bytes()[end..], is_value_byte)
@@ -155,4 +163,21 @@ fn value_at(text: &str, start: usize, kind: &'static str, least: usize) -> Optio
         };
         Secret { kind, span: start..end + overflow }
     })
+}
+
+fn closing_quote(opening: &str) -> Option<&str> {
+    match opening {
+        "" => None,
+        "“" => Some("”"),
+        "「" => Some("」"),
+        "‘" => Some("’"),
+        same => Some(same),
+    }
+}
+
+/// Whether a quoted value is long enough to be a password in plain words, and is no form's prompt.
+fn is_passphrase(quoted: &str) -> bool {
+    let is_prompt = quoted.contains(' ')
+        && (quoted.starts_with(|c: char| !c.is_ascii_lowercase()) || quoted.contains("pass"));
+    quoted.len() >= 12 && quoted.is_ascii() && !is_prompt
 }

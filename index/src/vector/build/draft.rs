@@ -16,7 +16,7 @@ use crate::vector::walk::walk;
 const SLOTS: usize = DEGREE + 16;
 /// How many rows one task writes to.
 const SHARD_ROWS: usize = 512;
-/// The least beam, and the most scored nodes, of a walk for links.
+/// The least beam, and the most nodes met, of a walk for links.
 const BEAM: usize = 64;
 const BUDGET: usize = 3000;
 const MAX_CANDIDATES: usize = 96;
