@@ -4,6 +4,7 @@ use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple};
 use serde::Serialize;
+use smallvec::SmallVec;
 
 use crate::pick::{Picker, Step, Stop};
 use crate::request::json;
@@ -32,8 +33,8 @@ impl Answer {
         path: &Bound<'py, PyTuple>,
         last: Option<Step>,
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let parts: Vec<_> = path.iter().collect();
-        let mut steps = Vec::with_capacity(parts.len() + 1);
+        let parts: SmallVec<[_; 8]> = path.iter().collect();
+        let mut steps = SmallVec::<[_; 8]>::new();
         for part in &parts {
             steps.push(match part.cast::<PyString>() {
                 Ok(name) => Step::Field(name.to_str()?),

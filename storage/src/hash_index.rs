@@ -47,12 +47,13 @@ pub fn get<'a>(
     let probes = |key| probes(key, seed, slots.count::<u32>() - 1);
     if map.count() > CACHED_ENTRIES {
         // A look-up misses the cache three times in a row. Taking each step for all keys overlaps them.
-        let firsts: Vec<_> = keys.clone().filter_map(|key| probes(key).next()).collect();
-        let entries = firsts.into_iter().map(|slot| slots.item::<u32>(slot));
-        let entries: Vec<u32> = entries.collect::<Result<_>>()?;
-        map.touch(entries.into_iter().filter_map(|it| Some(it.checked_sub(1)? as usize)))?;
+        let mut places: Vec<_> = keys.clone().map(|key| probes(key).next().unwrap_or(1)).collect();
+        for place in &mut places {
+            *place = slots.item::<u32>(*place)?.saturating_sub(1) as usize;
+        }
+        map.touch(places)?;
     }
-    let value = |key| {
+    let value = |key| -> Result<_> {
         for slot in probes(key) {
             let Some(index) = slots.item::<u32>(slot)?.checked_sub(1) else { break };
             if let Some(value) = map.value_at(index as usize, key)? {
@@ -61,5 +62,9 @@ pub fn get<'a>(
         }
         Ok(None)
     };
-    keys.map(value).collect()
+    let mut values = Vec::with_capacity(keys.len());
+    for key in keys {
+        values.push(value(key)?);
+    }
+    Ok(values)
 }

@@ -77,9 +77,11 @@ impl<'a> SortedMap<'a> {
     }
 
     /// Brings the starts of these entries into the cache.
-    pub(crate) fn touch(&self, indexes: impl Iterator<Item = usize>) -> Result<()> {
-        let places: Vec<u64> = indexes.map(|it| self.places.item(it)).collect::<Result<_>>()?;
-        let starts = places.iter().filter_map(|it| self.entries.raw().0.get((it >> 16) as usize));
+    pub(crate) fn touch(&self, mut indexes: Vec<usize>) -> Result<()> {
+        for index in &mut indexes {
+            *index = (self.places.item::<u64>(*index)? >> 16) as usize;
+        }
+        let starts = indexes.iter().filter_map(|&start| self.entries.raw().0.get(start));
         std::hint::black_box(starts.fold(0, |all, byte| all | byte));
         Ok(())
     }

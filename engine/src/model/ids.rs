@@ -13,7 +13,10 @@ macro_rules! id {
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(&format!("{}{}", $letter, self.0))
+                match f.width() {
+                    None => write!(f, "{}{}", $letter, self.0),
+                    Some(_) => f.pad(&self.to_string()),
+                }
             }
         }
 

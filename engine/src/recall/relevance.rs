@@ -169,7 +169,9 @@ impl Ranker<'_> {
         visible_rows: u32,
     ) -> Result<bool> {
         let meaning = self.meaning(candidate, similarity);
-        if candidate.named || meaning.is_some_and(|it| it >= SURE_MEANING) {
+        if candidate.named
+            || meaning.is_some_and(|it| it >= SURE_MEANING || self.matches_jargon(candidate))
+        {
             return Ok(true);
         }
         let signs = self.signs(candidate, meaning, visible_rows)?;
@@ -179,6 +181,6 @@ impl Ranker<'_> {
         let Some(meaning) = meaning else { return Ok(false) };
         let [alone, crowded] = MEANING_ALONE;
         let is_close = meaning >= alone + (crowded - alone) * signs.crowding;
-        Ok(self.matches_jargon(candidate) || (is_close && !self.shares_script(candidate)?))
+        Ok(is_close && !self.shares_script(candidate)?)
     }
 }

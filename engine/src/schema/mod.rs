@@ -23,7 +23,8 @@ pub(crate) fn encode_into(value: &impl Serialize, out: &mut Vec<u8>) {
 }
 
 pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
-    let mut bytes = Vec::new();
+    // Most values fit, and are spared growing a byte at a time.
+    let mut bytes = Vec::with_capacity(120);
     encode_into(value, &mut bytes);
     bytes
 }

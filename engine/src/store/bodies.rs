@@ -15,13 +15,14 @@ use zstd::bulk::{Compressor, Decompressor};
 use crate::model::{Error, Result};
 use crate::schema::{Row, decode, encode_into};
 
-const BLOCK_BYTES: usize = 2 * 1024;
+const BLOCK_BYTES: usize = 1024;
 /// Negative levels skip entropy coding, which at this block size costs more than the rest.
 const LEVEL: i32 = -3;
 /// Four bytes of zstd stand for at most a block of 128 KiB.
 const MOST_PACKED: usize = 32 << 10;
-/// How many blocks a guess is usually off by, at most.
-const NEAR: usize = 32;
+/// How many blocks a corrected guess is usually off by, at most.
+const NEAR: usize = 4;
+const GUESSES: usize = 3;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -135,9 +136,13 @@ impl<'a> BodyReader<'a> {
         let index = self.blob.section(self.section + 1)?;
         let blocks = index.count::<BlockStart>().saturating_sub(1);
         let is_before = |it: BlockStart| Ok(it.first_row <= row);
-        // Blocks have about equally many rows, so a guess spares most of a search's cache misses.
-        let rows = index.item::<BlockStart>(blocks)?.first_row.max(1);
-        let guess = (blocks as u64 * u64::from(row.min(rows)) / u64::from(rows)) as usize;
+        // Blocks have about equally many rows, so guessing spares most of a search's cache misses.
+        let per_row = blocks as f64 / f64::from(index.item::<BlockStart>(blocks)?.first_row.max(1));
+        let mut guess = 0;
+        for _ in 0..GUESSES {
+            let short = f64::from(row) - f64::from(index.item::<BlockStart>(guess)?.first_row);
+            guess = ((guess as f64 + short * per_row) as usize).min(blocks);
+        }
         let (low, high) = (guess.saturating_sub(NEAR), (guess + NEAR).min(blocks));
         let is_near = is_before(index.item(low)?)? && !is_before(index.item(high)?)?;
         let next = index

@@ -169,18 +169,28 @@ pub(super) struct Cursor<'a> {
     pub(super) rest: PostingList<'a>,
     last_row: u32,
     packer: BitPacker4x,
-    pub(super) rows: [u32; BLOCK],
-    /// Each less one.
-    pub(super) frequencies: [u32; BLOCK],
+    rows: [u32; BLOCK],
+    /// Each less one. Stale while they are still `packed`, which most look-ups leave them.
+    frequencies: [u32; BLOCK],
+    packed: Option<(&'a [u8], u8)>,
     /// The postings not yet passed are at `position..length`.
     pub(super) position: usize,
-    pub(super) length: usize,
+    length: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub(super) fn new(list: PostingList<'a>) -> Self {
         let (rows, frequencies, packer) = ([0; BLOCK], [0; BLOCK], BitPacker4x::new());
-        Self { rest: list, last_row: 0, packer, rows, frequencies, position: 0, length: 0 }
+        Self {
+            rest: list,
+            last_row: 0,
+            packer,
+            rows,
+            frequencies,
+            packed: None,
+            position: 0,
+            length: 0,
+        }
     }
 
     /// Moves to the first row at or after `target` and returns it, or [`END`]. Never moves back.
@@ -199,6 +209,15 @@ impl<'a> Cursor<'a> {
         self.rows[..self.length].get(self.position).copied().ok_or_else(malformed)
     }
 
+    /// The postings of this block that are not yet passed: their rows, and frequencies less one.
+    #[inline]
+    pub(super) fn postings(&mut self) -> (&[u32], &[u32]) {
+        if let Some((bytes, bits)) = self.packed.take() {
+            self.packer.decompress(bytes, &mut self.frequencies, bits);
+        }
+        (&self.rows[self.position..self.length], &self.frequencies[self.position..self.length])
+    }
+
     fn decode_block_of(&mut self, target: u32) -> Option<()> {
         while let Some(skip) = self.rest.skips.split_off_first() {
             let (row_bits, frequency_bits) = (skip[4] & 31, skip[5].min(32));
@@ -210,7 +229,7 @@ impl<'a> Cursor<'a> {
             self.rest.rows -= BLOCK as u32;
             if self.last_row >= target {
                 self.packer.decompress_strictly_sorted(previous, rows, &mut self.rows, row_bits);
-                self.packer.decompress(frequencies, &mut self.frequencies, frequency_bits);
+                self.packed = Some((frequencies, frequency_bits));
                 (self.position, self.length) = (0, BLOCK);
                 return Some(());
             }
@@ -221,7 +240,14 @@ impl<'a> Cursor<'a> {
             last_row = last_row.checked_add(vint(&mut bytes)?)?;
             *row = last_row;
         }
-        for frequency in &mut self.frequencies[..self.length] {
+        self.packed = None;
+        let frequencies = self.frequencies[..self.length].iter_mut();
+        // Nearly always each takes one byte, and then no branch is needed.
+        if bytes.len() == self.length && bytes.iter().fold(true, |all, &it| all & (it > 128)) {
+            frequencies.zip(bytes).for_each(|(to, &byte)| *to = u32::from(byte) - 129);
+            return Some(());
+        }
+        for frequency in frequencies {
             *frequency = vint(&mut bytes)?.checked_sub(1)?;
         }
         Some(())

@@ -165,7 +165,8 @@ impl<'a> Scorer<'a> {
         let Some(Term { cursor, weight, .. }) = term else { return Ok(0.0) };
         cursor.seek(mask.ranges().first().map_or(0, |range| range.start))?;
         let mut impacts = SmallVec::<[u32; BLOCK]>::new();
-        for (&row, &frequency) in cursor.rows[..cursor.length].iter().zip(&cursor.frequencies) {
+        let (rows, frequencies) = cursor.postings();
+        for (&row, &frequency) in rows.iter().zip(frequencies) {
             if let Some(&code) = self.lengths.get(row as usize).filter(|_| mask.allows(row)) {
                 // As bits, positive floats keep their order.
                 impacts.push(
@@ -188,7 +189,7 @@ impl<'a> Scorer<'a> {
             if cursor.seek(scored.row)? == scored.row {
                 let code = *self.lengths.get(scored.row as usize).ok_or_else(malformed)?;
                 let damping = self.bm25.damping[usize::from(code)];
-                scored.score += impact(*weight, cursor.frequencies[cursor.position], damping);
+                scored.score += impact(*weight, cursor.postings().1[0], damping);
             }
         }
         Ok(())
@@ -218,10 +219,9 @@ impl Term<'_> {
     ) -> Result<(), Damaged> {
         let (lengths, weight) = (lengths.get(..end as usize).ok_or_else(malformed)?, self.weight);
         while self.cursor.seek(start)? < end {
-            let Cursor { rows, frequencies, position, length, .. } = &mut self.cursor;
-            let postings = *position..BLOCK.min(*length);
+            let (rows, frequencies) = self.cursor.postings();
             let (mut passed, mut slot, mut risen) = (0, 0, window.risen);
-            for (&row, &frequency) in rows[postings.clone()].iter().zip(&frequencies[postings]) {
+            for (&row, &frequency) in rows.iter().zip(frequencies) {
                 let Some(&code) = lengths.get(row as usize) else { break };
                 slot = row.wrapping_sub(start) as usize % WINDOW;
                 let before = window.scores[slot];
@@ -233,7 +233,7 @@ impl Term<'_> {
                 passed += 1;
             }
             (window.used, window.risen) = (window.used.max(slot + 1), risen);
-            *position += passed;
+            self.cursor.position += passed;
         }
         Ok(())
     }
