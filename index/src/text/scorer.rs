@@ -15,7 +15,7 @@ const B: f32 = 0.75;
 const WINDOW: usize = 4096;
 /// Weak terms may add up to this share of the score to beat. Nearer 1, looking up the many rows
 /// that stay in the running costs more than scanning their lists.
-const WEAK_SHARE: f32 = 0.6;
+const WEAK_SHARE: f32 = 0.48;
 
 /// Looking up one row in one list costs about as much as scanning this many postings.
 const POSTINGS_PER_LOOK_UP: usize = 8;
@@ -71,9 +71,8 @@ struct Window {
     scores: [f32; WINDOW],
     /// No score from here on has been added to.
     used: usize,
-    /// The first `risen` are the slots whose scores have passed what is needed.
-    slots: [u16; WINDOW + 1],
-    risen: usize,
+    /// A bit for each slot whose score has passed what is needed.
+    risen: [u64; WINDOW / 64],
 }
 
 impl<'a> Scorer<'a> {
@@ -111,7 +110,7 @@ impl<'a> Scorer<'a> {
         }
         floor = floor.max(self.least_of_best(mask, k)?);
         let mut window =
-            Window { scores: [0.0; WINDOW], used: 0, slots: [0; WINDOW + 1], risen: 0 };
+            Window { scores: [0.0; WINDOW], used: 0, risen: [0; _] };
         [&mut best, &mut found].into_iter().for_each(|rows| rows.reserve(BLOCK));
         // Small windows at first raise the floor before many rows have to be weighed against it.
         let mut width = WINDOW as u32 / 8;
@@ -207,8 +206,9 @@ fn best_first(a: &Scored, b: &Scored) -> std::cmp::Ordering {
 }
 
 impl Term<'_> {
-    /// Adds the term's score for each of its rows in `start..end`, and moves past them.
-    #[inline]
+    /// Adds the term's score for each of its rows in `start..end`, and moves past them. Inlined, its
+    /// loop would run out of registers.
+    #[inline(never)]
     fn add_to(
         &mut self,
         window: &mut Window,
@@ -220,19 +220,19 @@ impl Term<'_> {
         let (lengths, weight) = (lengths.get(..end as usize).ok_or_else(malformed)?, self.weight);
         while self.cursor.seek(start)? < end {
             let (rows, frequencies) = self.cursor.postings();
-            let (mut passed, mut slot, mut risen) = (0, 0, window.risen);
+            let (mut passed, mut slot) = (0, 0);
             for (&row, &frequency) in rows.iter().zip(frequencies) {
                 let Some(&code) = lengths.get(row as usize) else { break };
                 slot = row.wrapping_sub(start) as usize % WINDOW;
-                let before = window.scores[slot];
-                let after = before + impact(weight, frequency, bm25.damping[usize::from(code)]);
+                let after = window.scores[slot] + impact(weight, frequency, bm25.damping[usize::from(code)]);
                 window.scores[slot] = after;
-                // Scores only grow, so a slot is counted once. No branch depends on when.
-                window.slots[risen.min(WINDOW)] = slot as u16;
-                risen += usize::from((before <= needed) & (after > needed));
+                // Few rows rise so far, so this branch is cheaper than none.
+                if after > needed {
+                    window.risen[slot / 64] |= 1 << (slot % 64);
+                }
                 passed += 1;
             }
-            (window.used, window.risen) = (window.used.max(slot + 1), risen);
+            window.used = window.used.max(slot + 1);
             self.cursor.position += passed;
         }
         Ok(())
@@ -243,14 +243,10 @@ impl Window {
     /// Moves the allowed rows that have risen to `found`, in order, and clears the window.
     #[inline]
     fn drain(&mut self, start: u32, mask: &Mask, found: &mut Vec<Scored>) {
-        let (mut words, mut filled) = ([0u64; WINDOW / 64], 0u64);
-        for &slot in &self.slots[..self.risen.min(WINDOW)] {
-            words[usize::from(slot / 64)] |= 1 << (slot % 64);
-            filled |= 1 << (slot / 64);
-        }
+        let mut filled = self.risen.iter().rev().fold(0, |all, &it| all << 1 | u64::from(it != 0));
         while filled != 0 {
             let word = filled.trailing_zeros();
-            let bits = &mut words[word as usize];
+            let bits = &mut self.risen[word as usize];
             let slot = word * 64 + bits.trailing_zeros();
             *bits &= *bits - 1;
             filled &= !(u64::from(*bits == 0) << word);
@@ -259,6 +255,6 @@ impl Window {
             }
         }
         self.scores[..self.used].fill(0.0);
-        (self.used, self.risen) = (0, 0);
+        self.used = 0;
     }
 }
