@@ -109,8 +109,7 @@ impl<'a> Scorer<'a> {
             best.clear();
         }
         floor = floor.max(self.least_of_best(mask, k)?);
-        let mut window =
-            Window { scores: [0.0; WINDOW], used: 0, risen: [0; _] };
+        let mut window = Window { scores: [0.0; WINDOW], used: 0, risen: [0; _] };
         [&mut best, &mut found].into_iter().for_each(|rows| rows.reserve(BLOCK));
         // Small windows at first raise the floor before many rows have to be weighed against it.
         let mut width = WINDOW as u32 / 8;
@@ -224,7 +223,8 @@ impl Term<'_> {
             for (&row, &frequency) in rows.iter().zip(frequencies) {
                 let Some(&code) = lengths.get(row as usize) else { break };
                 slot = row.wrapping_sub(start) as usize % WINDOW;
-                let after = window.scores[slot] + impact(weight, frequency, bm25.damping[usize::from(code)]);
+                let after = window.scores[slot]
+                    + impact(weight, frequency, bm25.damping[usize::from(code)]);
                 window.scores[slot] = after;
                 // Few rows rise so far, so this branch is cheaper than none.
                 if after > needed {
