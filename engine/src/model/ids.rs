@@ -15,7 +15,7 @@ macro_rules! id {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 match f.width() {
                     None => write!(f, "{}{}", $letter, self.0),
-                    Some(_) => f.pad(&self.to_string()),
+                    Some(_) => f.pad(&format!("{}{}", $letter, self.0)),
                 }
             }
         }
