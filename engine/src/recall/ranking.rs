@@ -1,5 +1,6 @@
 //! One score from words, meaning and neighbours.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use lazaretto_index::text::{QueryTerm, idf, query_terms};
@@ -83,6 +84,8 @@ pub(super) struct Ranker<'a> {
     period: Option<Range<Time>>,
     /// With a period, the terms that do not name it.
     pub(super) undated_terms: Vec<QueryTerm>,
+    /// The places of the terms that come from codes, and from names.
+    pub(super) codes_and_names: OnceCell<[Vec<usize>; 2]>,
     rerank: Option<Rerank<'a>>,
 }
 
@@ -126,6 +129,7 @@ impl<'a> Ranker<'a> {
             query,
             period,
             undated_terms,
+            codes_and_names: OnceCell::new(),
             rerank,
         })
     }

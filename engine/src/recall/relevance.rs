@@ -1,5 +1,6 @@
 //! Whether a row bears on a query at all, and whether it is evidence enough to answer from.
 
+use itertools::Itertools;
 use lazaretto_index::text::{QueryTerm, is_mostly_unspaced, query_terms};
 
 use super::evidence::Signs;
@@ -57,6 +58,10 @@ fn is_about_speaker(query: &str) -> bool {
     query.contains('我') || query.split(|c: char| !c.is_alphanumeric()).any(is_first_person)
 }
 
+fn place_of(term: &QueryTerm, sorted: &[QueryTerm]) -> Option<usize> {
+    sorted.binary_search_by(|it| it.text.cmp(&term.text)).ok()
+}
+
 fn words_in(text: &str) -> impl Iterator<Item = &str> + Clone {
     text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
@@ -97,7 +102,8 @@ impl Ranker<'_> {
         let holding = self.search.frequencies(candidate.class).1;
         for ((term, weight), &holding) in self.terms.iter().zip(&mut weights).zip(holding) {
             // A memory from the day asked about need not spell out the date.
-            let is_date = candidate.from_date > 0.0 && !self.undated_terms.contains(term);
+            let is_date =
+                candidate.from_date > 0.0 && place_of(term, &self.undated_terms).is_none();
             if is_date || (!is_all_grammar && is_grammar(term)) {
                 *weight = 0.0;
             } else if holding == 0
@@ -112,9 +118,7 @@ impl Ranker<'_> {
 
     /// The places among the query's terms of those that come from these of its words.
     fn terms_of<'w>(&self, words: impl Iterator<Item = &'w str>) -> Vec<usize> {
-        let theirs: Vec<_> = words.flat_map(query_terms).collect();
-        let is_theirs = |&at: &usize| theirs.iter().any(|it| it.text == self.terms[at].text);
-        (0..self.terms.len()).filter(is_theirs).collect()
+        words.flat_map(query_terms).filter_map(|it| place_of(&it, self.terms)).unique().collect()
     }
 
     fn signs(&self, candidate: &Candidate, meaning: Option<f32>, rows: u32) -> Result<Signs> {
@@ -122,9 +126,13 @@ impl Ranker<'_> {
             (self.weights(candidate), self.search.rarity(candidate.class, 1));
         let mut held = vec![0.0; weights.len()];
         self.search.matches(&[candidate.found], |_, term| held[term] = weights[term])?;
-        let codes = self.terms_of(words_in(self.query).filter(is_code));
-        let (names, holding) =
-            (self.terms_of(names_in(self.query)), self.search.frequencies(candidate.class).1);
+        let [codes, names] = self.codes_and_names.get_or_init(|| {
+            [
+                self.terms_of(words_in(self.query).filter(is_code)),
+                self.terms_of(names_in(self.query)),
+            ]
+        });
+        let holding = self.search.frequencies(candidate.class).1;
         Ok(Signs {
             meaning,
             share: held.iter().sum::<f32>() / weights.iter().sum::<f32>().max(f32::MIN_POSITIVE),

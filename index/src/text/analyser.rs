@@ -156,7 +156,7 @@ pub struct QueryTerm {
     pub weight: f32,
 }
 
-/// The distinct terms of a query. Nothing in it is syntax.
+/// The distinct terms of a query, sorted. Nothing in it is syntax.
 pub fn query_terms(query: &str) -> Vec<QueryTerm> {
     let mut terms = terms_with_roles(query);
     for weak in [Role::Stop, Role::Asking] {
