@@ -118,7 +118,11 @@ impl Storage {
 
     /// The right to replace segments and runs. Unless `wait`, `None` if someone else has it.
     pub fn upkeep(&self, wait: bool) -> Result<Option<LockGuard>> {
-        self.lock_if(UPKEEP_LOCK, wait)
+        let Some(lock) = self.lock_if(UPKEEP_LOCK, wait)? else { return Ok(None) };
+        // Its last holder may have died between replacing the manifest and announcing that. Only a
+        // writer finds out, and a merge must start from the files that are really in use.
+        self.writer()?;
+        Ok(Some(lock))
     }
 
     /// Lets the caller write files without the write lock.
